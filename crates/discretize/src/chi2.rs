@@ -1,0 +1,258 @@
+mod consistency;
+
+use consistency::{Conflict, Groups};
+
+use crate::merging::{Intervals, Limit, Merger, cut_before};
+use crate::{
+    Action, Cuts, Discretizer, Error, Histogram, RankedColumn, Significance, Step, TIE, Table, Trace, chi_square,
+};
+
+/// The Chi2 family: ChiMerge at ever lower significance levels, for as long as the binned table
+/// as a whole still tells the classes apart.
+///
+/// The first phase lowers one level for all columns. The second lowers each column's own in turn.
+/// A step that leaves too much conflict between rows with the same bins is undone. The levels are
+/// 0.5, 0.4 … 0.1, 0.05, 0.01, 0.005, 0.001, then each power of ten down to 10⁻¹⁰.
+///
+/// See [`Table`] for an example.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Chi2 {
+    kind: Kind,
+    delta: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Original,
+    AsInR,
+    Modified,
+    Extended,
+}
+
+const LEVELS: [f64; 16] = [0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.01, 0.005, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10];
+
+impl Default for Chi2 {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Chi2 {
+    /// Chi2, which allows an inconsistency rate of 0.05. Liu and Setiono (1995), "Chi2: Feature
+    /// Selection and Discretization of Numeric Attributes", ICTAI.
+    pub fn new() -> Self {
+        Self { kind: Kind::Original, delta: 0.05 }
+    }
+
+    /// Chi2 as R has it: R's statistic and levels, and a step that goes too far is kept.
+    pub fn as_in_r() -> Self {
+        Self { kind: Kind::AsInR, delta: 0.05 }
+    }
+
+    /// Modified Chi2: each pair has its own degrees of freedom, the pair furthest below its
+    /// threshold merges first, and the level of consistency must not fall. Tay and Shen (2002),
+    /// "A Modified Chi2 Algorithm for Discretization", IEEE TKDE 14(3).
+    pub fn modified() -> Self {
+        Self { kind: Kind::Modified, delta: 0.0 }
+    }
+
+    /// Extended Chi2: as modified, with the distance to the threshold divided by `√(2v)` for `v`
+    /// degrees of freedom, and the misclassification bound ξ must not rise. Su and Hsu (2005), "An
+    /// Extended Chi2 Algorithm for Discretization of Real Value Attributes", IEEE TKDE 17(3).
+    pub fn extended() -> Self {
+        Self { kind: Kind::Extended, delta: 0.0 }
+    }
+
+    /// Allows this much conflict, or what the unbinned table has if that is more.
+    pub fn delta(self, delta: f64) -> Result<Self, Error> {
+        Error::check((0.0..=1.0).contains(&delta), "delta", "from 0 to 1", delta).map(|()| Self { delta, ..self })
+    }
+
+    fn run(&self, table: &Table<'_>, traced: bool) -> Vec<Trace> {
+        let mut search = Search::new(self.kind, table, traced);
+        if self.kind == Kind::AsInR {
+            search.overshoot(self.delta);
+        } else {
+            search.descend(self.delta);
+        }
+        search.columns.into_iter().map(|column| column.trace).collect()
+    }
+}
+
+impl Discretizer for Chi2 {
+    fn cuts(&self, column: &Histogram) -> Cuts {
+        self.trace(column).cuts
+    }
+
+    /// Treats the column as a table by itself.
+    fn trace(&self, column: &Histogram) -> Trace {
+        let by_value = column.iter().chain([(f64::NAN, column.missing())]);
+        let cells = by_value.flat_map(|(value, counts)| {
+            (0..).zip(counts).flat_map(move |(class, &n)| std::iter::repeat_n((value, class), n as usize))
+        });
+        let (values, labels): (Vec<f64>, Vec<u32>) = cells.unzip();
+        let (ranked, rows) = (RankedColumn::new(&values), (0..values.len() as u32).collect::<Vec<_>>());
+        let table = Table::new(&rows, &labels).and_then(|table| table.numeric(&ranked));
+        table.ok().and_then(|table| self.run(&table, true).pop()).unwrap_or_default()
+    }
+
+    fn is_joint(&self) -> bool {
+        true
+    }
+
+    fn cuts_jointly(&self, table: &Table<'_>) -> Vec<Cuts> {
+        self.run(table, false).into_iter().map(|trace| trace.cuts).collect()
+    }
+
+    fn trace_jointly(&self, table: &Table<'_>) -> Vec<Trace> {
+        self.run(table, true)
+    }
+}
+
+struct Column {
+    histogram: Histogram,
+    intervals: Intervals,
+    trace: Trace,
+}
+
+/// What it takes to undo one level's merges in a column.
+struct Undo {
+    index: usize,
+    intervals: Intervals,
+    steps: usize,
+}
+
+struct Search<'a> {
+    kind: Kind,
+    measure: Conflict,
+    traced: bool,
+    columns: Vec<Column>,
+    groups: Groups<'a>,
+    merger: Merger,
+}
+
+impl Kind {
+    /// A pair's chi-square and its degrees of freedom.
+    fn statistic(self, left: &[f64], right: &[f64]) -> (f64, usize) {
+        if self == Self::AsInR {
+            return (chi_square::padded(left, right), left.len() - 1);
+        }
+        let (statistic, present) = chi_square::of_present_classes(left, right);
+        match self {
+            // The paper sets an expected count of 0 to 0.1, which adds 0.1 for each of two cells.
+            Self::Original => (statistic + 0.2 * (left.len() - present) as f64, left.len() - 1),
+            _ => (statistic, present - 1),
+        }
+    }
+}
+
+impl<'a> Search<'a> {
+    fn new(kind: Kind, table: &'a Table<'a>, traced: bool) -> Self {
+        let mut groups = Groups::new(table);
+        let start = |(index, histogram): (usize, Histogram)| {
+            let mut intervals = Intervals::default();
+            intervals.reset(&histogram);
+            let trace =
+                Trace::new("chi-square", "the lowest significance level is reached", intervals.cuts(&histogram));
+            groups.toggle(index, &trace.cuts);
+            Column { histogram, intervals, trace }
+        };
+        let columns = table.histograms().enumerate().map(start).collect();
+        let measure = match kind {
+            Kind::Original | Kind::AsInR => Conflict::Inconsistency,
+            Kind::Modified => Conflict::Boundary,
+            Kind::Extended => Conflict::Misclassification,
+        };
+        Self { kind, measure, traced, columns, groups, merger: Merger::default() }
+    }
+
+    /// Runs ChiMerge on one column at one level. Returns nothing if no pair merged.
+    fn merge(&mut self, index: usize, alpha: f64) -> Option<Undo> {
+        let (kind, traced, column) = (self.kind, self.traced, &mut self.columns[index]);
+        let undo = Undo { index, intervals: column.intervals.clone(), steps: column.trace.steps.len() };
+        let thresholds: Vec<f64> =
+            (0..column.intervals.classes).map(|freedom| Significance(alpha).threshold(freedom.max(1))).collect();
+        let excess = |left: &[f64], right: &[f64]| {
+            let (statistic, freedom) = kind.statistic(left, right);
+            let spread = if kind == Kind::Extended { (2.0 * freedom.max(1) as f64).sqrt() } else { 1.0 };
+            (statistic - thresholds[freedom]) / spread
+        };
+        self.merger.merge(&mut column.intervals, Limit { score: 0.0, bins: usize::MAX }, excess, |pair| {
+            if traced && pair.merged {
+                let (statistic, freedom) = kind.statistic(pair.left, pair.right);
+                let at = cut_before(&column.histogram, pair.boundary);
+                column.trace.steps.push(Step { action: Action::Merge, at, statistic, threshold: thresholds[freedom] });
+            }
+        });
+        (column.intervals.starts.len() < undo.intervals.starts.len()).then(|| {
+            self.regroup(index);
+            undo
+        })
+    }
+
+    fn regroup(&mut self, index: usize) {
+        let column = &mut self.columns[index];
+        self.groups.toggle(index, &column.trace.cuts);
+        column.trace.cuts = column.intervals.cuts(&column.histogram);
+        self.groups.toggle(index, &column.trace.cuts);
+    }
+
+    fn merge_all(&mut self, columns: std::ops::Range<usize>, alpha: f64) -> Vec<Undo> {
+        columns.filter_map(|index| self.merge(index, alpha)).collect()
+    }
+
+    /// Merges these columns at a level, and undoes that if it leaves more conflict than allowed,
+    /// which it then returns.
+    fn attempt(&mut self, columns: std::ops::Range<usize>, alpha: f64, allowed: f64) -> Result<(), f64> {
+        let undos = self.merge_all(columns, alpha);
+        let conflict = if undos.is_empty() { 0.0 } else { self.groups.conflict(self.measure) };
+        if conflict <= allowed + TIE {
+            return Ok(());
+        }
+        for Undo { index, intervals, steps } in undos {
+            self.columns[index].intervals = intervals;
+            self.columns[index].trace.steps.truncate(steps);
+            self.regroup(index);
+        }
+        Err(conflict)
+    }
+
+    /// The papers' two phases.
+    fn descend(&mut self, delta: f64) {
+        let allowed = delta.max(self.groups.conflict(self.measure));
+        let all = 0..self.columns.len();
+        let shared = LEVELS.iter().take_while(|&&alpha| self.attempt(all.clone(), alpha, allowed).is_ok()).count();
+        let mut open: Vec<usize> = all.collect();
+        for &alpha in &LEVELS[shared..] {
+            open.retain(|&index| {
+                let Err(conflict) = self.attempt(index..index + 1, alpha, allowed) else { return true };
+                let name = self.measure.name();
+                self.columns[index].trace.stopped =
+                    format!("merging at alpha {alpha} would raise {name} to {conflict:.4}, above {allowed:.4}");
+                false
+            });
+        }
+    }
+
+    /// R's two phases, which keep the step that goes too far.
+    fn overshoot(&mut self, delta: f64) {
+        let alpha = |twentieths: u32| f64::from(twentieths) / 20.0;
+        let all = 0..self.columns.len();
+        self.merge_all(all.clone(), 0.5);
+        let shared = [8, 6, 4, 2].into_iter().find(|&level| {
+            self.merge_all(all.clone(), alpha(level));
+            self.groups.conflict(self.measure) >= delta
+        });
+        for index in all {
+            for level in (1..=shared.unwrap_or(2)).rev() {
+                self.merge(index, alpha(level));
+                let conflict = self.groups.conflict(self.measure);
+                if conflict > delta {
+                    self.columns[index].trace.stopped =
+                        format!("at alpha {} the inconsistency rate is {conflict:.4}, above {delta}", alpha(level));
+                    break;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Discretizer, Error, Histogram};
+
+/// Finite, strictly increasing cut points. `n` cuts make `n + 1` bins, the outer ones open-ended.
+///
+/// A value equal to a cut falls in the lower bin, unless [`ties_upward`](Self::ties_upward) says otherwise.
+///
+/// ```
+/// let cuts = discretize::Cuts::new(vec![1.5, 2.5])?;
+/// assert_eq!([cuts.bin(1.5), cuts.bin(1.6), cuts.bin(f64::INFINITY)], [0, 1, 2]);
+/// assert_eq!(cuts.label(1), "(1.5, 2.5]");
+/// # Ok::<(), discretize::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Stored")]
+pub struct Cuts {
+    points: Vec<f64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    ties_upward: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    points: Vec<f64>,
+    #[serde(default)]
+    ties_upward: bool,
+}
+
+impl TryFrom<Stored> for Cuts {
+    type Error = Error;
+    fn try_from(stored: Stored) -> Result<Self, Error> {
+        Ok(Self { ties_upward: stored.ties_upward, ..Self::new(stored.points)? })
+    }
+}
+
+/// Sorts the points, and drops repeated and non-finite ones.
+impl FromIterator<f64> for Cuts {
+    fn from_iter<I: IntoIterator<Item = f64>>(points: I) -> Self {
+        let mut points: Vec<f64> = points.into_iter().collect();
+        if !in_order(&points) {
+            points.retain(|point| point.is_finite());
+            points.sort_by(f64::total_cmp);
+            points.dedup();
+        }
+        Self { points, ties_upward: false }
+    }
+}
+
+fn in_order(points: &[f64]) -> bool {
+    points.iter().all(|point| point.is_finite()) && points.is_sorted_by(|a, b| a < b)
+}
+
+impl Cuts {
+    /// Cuts at exactly these points. To have them sorted and cleaned instead, `collect` them.
+    pub fn new(points: Vec<f64>) -> Result<Self, Error> {
+        in_order(&points).then_some(Self { points, ties_upward: false }).ok_or(Error::UnorderedCuts)
+    }
+
+    /// The same cuts, with a value equal to one falling in the upper bin.
+    #[must_use]
+    pub fn ties_upward(self) -> Self {
+        Self { ties_upward: true, ..self }
+    }
+
+    /// The cut points.
+    #[inline]
+    pub fn points(&self) -> &[f64] {
+        &self.points
+    }
+
+    /// The number of bins.
+    #[inline]
+    pub fn bins(&self) -> usize {
+        self.points.len() + 1
+    }
+
+    /// The bin of a value, from 0. NaN is the caller's to treat as missing; here it gets bin 0.
+    #[inline]
+    pub fn bin(&self, value: f64) -> usize {
+        if self.ties_upward {
+            self.points.partition_point(|&cut| cut <= value)
+        } else {
+            self.points.partition_point(|&cut| cut < value)
+        }
+    }
+
+    /// For each cut, how many of the sorted values lie in the bins below it.
+    pub(crate) fn ends<'a>(&'a self, sorted: &'a [f64]) -> impl Iterator<Item = usize> + 'a {
+        self.points.iter().map(move |&cut| {
+            let last_below = if self.ties_upward { cut.next_down() } else { cut };
+            sorted.partition_point(|&value| value <= last_below)
+        })
+    }
+
+    /// A bin as an interval, such as `(1.5, 2.5]`, with as few digits as keep the cuts apart.
+    pub fn label(&self, bin: usize) -> String {
+        let (open, close) = if self.ties_upward { ('[', ')') } else { ('(', ']') };
+        let low = match bin.checked_sub(1).filter(|&at| at < self.points.len()) {
+            Some(at) => format!("{open}{}", self.readable(at)),
+            None => "(-inf".to_owned(),
+        };
+        if bin < self.points.len() { format!("{low}, {}{close}", self.readable(bin)) } else { format!("{low}, inf)") }
+    }
+
+    /// A cut without the noise that halving leaves in its last digits.
+    fn readable(&self, at: usize) -> String {
+        let round = |point: f64| format!("{point:.11e}").parse().unwrap_or(point);
+        let near = &self.points[at.saturating_sub(1)..self.points.len().min(at + 2)];
+        let stay_apart = near.windows(2).all(|pair| round(pair[0]) < round(pair[1]));
+        let point: f64 = if stay_apart { round(self.points[at]) } else { self.points[at] };
+        if point == 0.0 || (1e-5..1e15).contains(&point.abs()) { format!("{point}") } else { format!("{point:e}") }
+    }
+}
+
+impl Discretizer for Cuts {
+    fn cuts(&self, _column: &Histogram) -> Cuts {
+        self.clone()
+    }
+}
+
+/// `(low + high) / 2`, kept below `high` when the two are neighbouring doubles.
+pub(crate) fn midpoint(low: f64, high: f64) -> f64 {
+    let middle = low.midpoint(high);
+    if middle < high { middle } else { low }
+}
+
+/// `low + (high − low) / 2`, as R's `chiM` rounds it. The last bit decides where a test value on the cut goes.
+pub(crate) fn halfway(low: f64, high: f64) -> f64 {
+    let middle = low + (high - low) / 2.0;
+    if middle < high { middle } else { midpoint(low, high) }
+}

@@ -1,0 +1,100 @@
+//! Turns a numeric column into bins: ChiMerge, MDLP, CAIM, CACC, Ameva, the Chi2 family, equal
+//! width, equal frequency, PKID and manual cuts.
+//!
+//! Every method is a [`Discretizer`]: it reads a [`Histogram`] (class counts by distinct value)
+//! and returns [`Cuts`].
+//!
+//! ```
+//! use discretize::{Discretizer, Histogram, Mdlp};
+//!
+//! let lengths = [1.0, 1.5, 1.5, 2.0, 4.0, 4.5, 5.0, 6.0];
+//! let classes = [0, 0, 0, 0, 1, 1, 1, 1];
+//! let cuts = Mdlp::new().cuts(&Histogram::new(&lengths, &classes)?);
+//! assert_eq!(cuts.points(), [3.0]);
+//! assert_eq!(cuts.bin(4.2), 1);
+//! # Ok::<(), discretize::Error>(())
+//! ```
+//!
+//! To fit many subsets of one column, as cross-validation does, sort it once as a
+//! [`RankedColumn`] and refill one histogram with [`Histogram::refill`].
+
+mod chi2;
+mod chi_square;
+mod chimerge;
+mod cuts;
+mod error;
+mod histogram;
+mod mdlp;
+mod merging;
+mod n_log_n;
+mod ranked;
+mod table;
+mod top_down;
+mod trace;
+mod unsupervised;
+
+pub use chi_square::Significance;
+pub use chi2::Chi2;
+pub use chimerge::ChiMerge;
+pub use cuts::Cuts;
+pub use error::Error;
+pub use histogram::Histogram;
+pub use mdlp::Mdlp;
+pub use ranked::RankedColumn;
+pub use table::Table;
+pub use top_down::TopDown;
+pub use trace::{Action, Step, Trace};
+pub use unsupervised::{EqualFrequency, EqualWidth, Pkid};
+
+/// The code of a missing cell, among bins and categories alike.
+pub const MISSING: u32 = u32::MAX;
+
+/// Scores closer than this are tied, and the leftmost wins.
+const TIE: f64 = 1e-12;
+
+/// A way to choose cut points. Only [`cuts`](Self::cuts) has to be written.
+///
+/// [`Cuts`] is itself a discretizer: it ignores the data, which gives manual cuts.
+pub trait Discretizer: Send + Sync {
+    /// The cuts for one column.
+    fn cuts(&self, column: &Histogram) -> Cuts;
+
+    /// The steps behind [`cuts`](Self::cuts).
+    fn trace(&self, column: &Histogram) -> Trace {
+        Trace::new("", "the method sets all its cuts at once", self.cuts(column))
+    }
+
+    /// Whether one column's cuts depend on the others, so that a caller with several columns
+    /// must use [`cuts_jointly`](Self::cuts_jointly).
+    fn is_joint(&self) -> bool {
+        false
+    }
+
+    /// The cuts for each numeric column of a table, in order.
+    fn cuts_jointly(&self, table: &Table<'_>) -> Vec<Cuts> {
+        table.histograms().map(|column| self.cuts(&column)).collect()
+    }
+
+    /// The steps behind [`cuts_jointly`](Self::cuts_jointly).
+    fn trace_jointly(&self, table: &Table<'_>) -> Vec<Trace> {
+        table.histograms().map(|column| self.trace(&column)).collect()
+    }
+}
+
+/// Evaluates `$body` with `$k` a constant for the usual class counts, so that its loops unroll.
+macro_rules! with_class_count {
+    ($classes:expr, $k:ident => $body:expr) => {
+        match $classes {
+            2 => {
+                let $k = 2;
+                $body
+            }
+            3 => {
+                let $k = 3;
+                $body
+            }
+            $k => $body,
+        }
+    };
+}
+use with_class_count;

@@ -1,0 +1,175 @@
+//! Bottom-up merging of neighbouring intervals, shared by ChiMerge and the Chi2 family.
+
+use crate::cuts::halfway;
+use crate::{Cuts, Histogram, with_class_count};
+
+/// A partition of a histogram's values, with the counts of the classes that the column holds.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Intervals {
+    pub classes: usize,
+    /// Each interval's first value, as an index into the histogram.
+    pub starts: Vec<u32>,
+    pub counts: Vec<f64>,
+}
+
+impl Intervals {
+    /// One interval a value.
+    pub fn reset(&mut self, column: &Histogram) {
+        self.classes = column.present_classes().count();
+        self.starts.clear();
+        self.starts.extend(0..column.values().len() as u32);
+        self.counts.clear();
+        if self.classes == column.classes() {
+            self.counts.extend(column.cells().iter().map(|&count| f64::from(count)));
+        } else {
+            let present: Vec<usize> = column.present_classes().collect();
+            self.counts
+                .extend(column.iter().flat_map(|(_, counts)| present.iter().map(|&class| f64::from(counts[class]))));
+        }
+    }
+
+    pub fn cuts(&self, column: &Histogram) -> Cuts {
+        self.starts.iter().skip(1).map(|&start| cut_before(column, start)).collect()
+    }
+}
+
+pub(crate) fn cut_before(column: &Histogram, start: u32) -> f64 {
+    halfway(column.values()[start as usize - 1], column.values()[start as usize])
+}
+
+/// The pair that scores lowest, seen just before it is merged or turned down.
+pub(crate) struct Pair<'a> {
+    /// The first value of the right-hand interval.
+    pub boundary: u32,
+    pub left: &'a [f64],
+    pub right: &'a [f64],
+    pub merged: bool,
+}
+
+/// Merge while the lowest score is at most `score`, or while there are more than `bins` intervals.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    pub score: f64,
+    pub bins: usize,
+}
+
+/// Reusable memory for merging.
+#[derive(Default)]
+pub(crate) struct Merger {
+    /// A tournament tree whose leaf `i` is the pair of interval `i` and the next. A key holds the
+    /// score above the leaf's number, so the smallest key is the lowest pair, the leftmost on a tie.
+    tree: Vec<u64>,
+    /// Each interval's previous and next.
+    links: Vec<[u32; 2]>,
+}
+
+const NO_PAIR: u64 = u64::MAX;
+const NO_INTERVAL: u32 = u32::MAX;
+
+/// Bits that order as the number does.
+#[inline(always)]
+fn ordered(score: f64) -> u64 {
+    let bits = score.to_bits();
+    bits ^ (((bits as i64) >> 63) as u64 | 1 << 63)
+}
+
+#[inline(always)]
+fn set_leaf(tree: &mut [u64], leaf: usize, mut key: u64) {
+    let mut node = tree.len() / 2 + leaf;
+    while node > 1 {
+        tree[node] = key;
+        key = key.min(tree[node ^ 1]);
+        node /= 2;
+    }
+    tree[1] = key;
+}
+
+impl Merger {
+    /// Merges the lowest-scoring pair again and again, in O(d log d) for d intervals.
+    #[inline(always)]
+    pub fn merge(
+        &mut self,
+        intervals: &mut Intervals,
+        limit: Limit,
+        score: impl Fn(&[f64], &[f64]) -> f64,
+        watch: impl FnMut(Pair<'_>),
+    ) {
+        if intervals.starts.len() > 1 {
+            with_class_count!(intervals.classes, k => self.merge_with(intervals, limit, score, watch, k));
+        }
+    }
+
+    #[inline(always)]
+    fn merge_with(
+        &mut self,
+        intervals: &mut Intervals,
+        limit: Limit,
+        score: impl Fn(&[f64], &[f64]) -> f64,
+        mut watch: impl FnMut(Pair<'_>),
+        k: usize,
+    ) {
+        let (starts, counts) = (intervals.starts.as_mut_slice(), intervals.counts.as_mut_slice());
+        let total = starts.len();
+        let leaves = total.next_power_of_two();
+        let leaf_bits = leaves as u64 - 1;
+        let key = |counts: &[f64], left: usize, right: usize| {
+            ordered(score(&counts[left * k..][..k], &counts[right * k..][..k])) & !leaf_bits | left as u64
+        };
+
+        self.links.clear();
+        self.links.extend((0..total as u32).map(|at| [at.wrapping_sub(1), at + 1]));
+        self.tree.clear();
+        self.tree.resize(2 * leaves, NO_PAIR);
+        let (tree, links) = (self.tree.as_mut_slice(), self.links.as_mut_slice());
+        links[total - 1][1] = NO_INTERVAL;
+        for left in 0..total - 1 {
+            tree[leaves + left] = key(counts, left, left + 1);
+        }
+        for node in (1..leaves).rev() {
+            tree[node] = tree[2 * node].min(tree[2 * node + 1]);
+        }
+
+        let highest_merged = ordered(limit.score) | leaf_bits;
+        for remaining in (2..=total).rev() {
+            let left = (tree[1] & leaf_bits) as usize;
+            let [before, right] = links[left];
+            let right = right as usize;
+            let merged = tree[1] <= highest_merged || remaining > limit.bins;
+            watch(Pair {
+                boundary: starts[right],
+                left: &counts[left * k..][..k],
+                right: &counts[right * k..][..k],
+                merged,
+            });
+            if !merged {
+                break;
+            }
+            for class in 0..k {
+                counts[left * k + class] += counts[right * k + class];
+            }
+            let after = links[right][1];
+            links[left][1] = after;
+            set_leaf(tree, right, NO_PAIR);
+            if after == NO_INTERVAL {
+                set_leaf(tree, left, NO_PAIR);
+            } else {
+                links[after as usize][0] = left as u32;
+                set_leaf(tree, left, key(counts, left, after as usize));
+            }
+            if before != NO_INTERVAL {
+                set_leaf(tree, before as usize, key(counts, before as usize, left));
+            }
+        }
+
+        let (mut kept, mut at) = (0, 0);
+        while at != NO_INTERVAL {
+            let from = at as usize;
+            starts[kept] = starts[from];
+            counts.copy_within(from * k..from * k + k, kept * k);
+            kept += 1;
+            at = links[from][1];
+        }
+        intervals.starts.truncate(kept);
+        intervals.counts.truncate(kept * k);
+    }
+}
