@@ -1,0 +1,201 @@
+use serde::{Deserialize, Serialize};
+
+use super::counter::{Counter, Paired};
+use super::network::smoothed_prior;
+use super::patterns::Patterns;
+use super::{Coded, check_all_counted, known_values};
+use crate::maths::{add_table_rows, log_add};
+use crate::model::{Basis, Scorer};
+use crate::query::Rows;
+use crate::tally::Tally;
+use crate::{Binned, Error, Factor, Part, Term, UNSEEN};
+
+/// The most numbers that the tables of all pairs may hold: about 2 GB.
+const MOST_NUMBERS: f64 = 5e8;
+
+/// Averaged one-dependence estimators: each attribute that a row has is in turn the parent of all
+/// the others, and the joint probabilities are summed. Webb, Boughton and Wang (2005), "Not So
+/// Naive Bayes: Aggregating One-Dependence Estimators", Machine Learning 58.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Aode {
+    /// What is added to every count. The default is 1.
+    pub smoothing: f64,
+}
+
+impl Default for Aode {
+    fn default() -> Self {
+        Self { smoothing: 1.0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AodeModel {
+    smoothing: f64,
+    /// `pairs[i][j]`, for `j < i`, counts over attribute `j`, then `i`.
+    pairs: Vec<Vec<Patterns>>,
+}
+
+impl Aode {
+    pub(crate) fn fit(&self, binned: &Binned<'_>) -> Result<AodeModel, Error> {
+        let (training, coded) = (binned.training, Coded::for_pairs(binned, "aode")?);
+        let (rows, sizes) = (training.rows.len(), &coded.slots);
+        // Four numbers a pattern, and the vectors that hold them.
+        let table = |a: usize, b: usize| 4.0 * ((a - 1) * (b - 1) * training.classes()).min(rows) as f64 + 60.0;
+        let needed = (0..sizes.len()).flat_map(|i| sizes[..i].iter().map(move |&other| table(sizes[i], other))).sum();
+        Error::check_size(needed, MOST_NUMBERS, "numbers in its tables", "use fewer columns, or kdb-ensemble", || {
+            format!("aode on {} columns", sizes.len())
+        })?;
+        let pair = |i: usize, j: usize| {
+            Patterns::count(&[coded.column(j), coded.column(i)], &training.labels, training.classes())
+        };
+        Ok(AodeModel {
+            smoothing: self.smoothing,
+            pairs: training.map(sizes.len(), |i| (0..i).map(|j| pair(i, j)).collect()),
+        })
+    }
+}
+
+/// `P(class, the parent's value)`.
+struct Joint<'a> {
+    basis: &'a Basis,
+    tally: &'a Tally,
+    smoothing: f64,
+    rows: u32,
+    added_to_rows: f64,
+}
+
+impl<'a> Joint<'a> {
+    fn new(basis: &'a Basis, parent: usize, tally: &'a Tally, smoothing: f64) -> Self {
+        let rows = basis.rows() - tally.missing().iter().sum::<u32>();
+        Self {
+            basis,
+            tally,
+            smoothing,
+            rows,
+            added_to_rows: smoothing * basis.known_classes() as f64 * known_values(basis, parent),
+        }
+    }
+
+    /// Each class's count and what is added to it; nothing unless a training row has the value.
+    fn numerators(&self, code: u32) -> Option<impl Iterator<Item = (u32, f64)>> {
+        let counts =
+            Some(self.tally.counts(code)).filter(|counts| code < UNSEEN && counts.iter().any(|&count| count > 0))?;
+        Some(
+            counts
+                .iter()
+                .enumerate()
+                .map(|(class, &count)| (count, if self.basis.knows_class(class) { self.smoothing } else { 0.0 })),
+        )
+    }
+}
+
+impl AodeModel {
+    /// Calls `visit` with each other attribute's counts given the parent.
+    fn for_children(
+        &self,
+        parent: usize,
+        query: &Coded,
+        counter: &mut Counter,
+        mut visit: impl FnMut(usize, &Counter),
+    ) {
+        for child in (0..self.pairs.len()).filter(|&child| child != parent) {
+            let counts = &self.pairs[parent.max(child)][parent.min(child)];
+            let paired = |own: usize, other: usize| Paired {
+                training: &counts.columns[usize::from(own > other)],
+                query: query.column(own),
+            };
+            counter.start(paired(child, parent));
+            counter.descend(paired(parent, child));
+            counter.count(paired(child, parent), &counts.labels, &counts.weights);
+            visit(child, counter);
+        }
+    }
+
+    fn joints<'a>(&self, basis: &'a Basis) -> impl Iterator<Item = (usize, Joint<'a>)> {
+        basis
+            .tallies
+            .iter()
+            .flatten()
+            .enumerate()
+            .map(|(parent, tally)| (parent, Joint::new(basis, parent, tally, self.smoothing)))
+    }
+}
+
+impl Scorer for AodeModel {
+    fn log_scores(&self, basis: &Basis, rows: Rows<'_>) -> Vec<f64> {
+        let (query, classes) = (Coded::new(basis, rows), basis.classes());
+        let mut sums = vec![f64::NEG_INFINITY; rows.len() * classes];
+        let (mut counter, mut logs) = (Counter::new(classes, false), Vec::new());
+        for (parent, joint) in self.joints(basis) {
+            let mut scores = vec![0.0; sums.len()];
+            self.for_children(parent, &query, &mut counter, |child, counter| {
+                counter.smoothed_logs(self.smoothing, known_values(basis, child), &mut logs);
+                add_table_rows(&mut scores, &logs, counter.query_cells.iter().map(|&cell| cell as usize), classes);
+            });
+            let denominator = libm::log(f64::from(joint.rows) + joint.added_to_rows);
+            for ((sums, scores), &code) in
+                sums.chunks_exact_mut(classes).zip(scores.chunks_exact(classes)).zip(&query.columns[parent])
+            {
+                for ((sum, score), (count, added)) in
+                    sums.iter_mut().zip(scores).zip(joint.numerators(code).into_iter().flatten())
+                {
+                    *sum = log_add(*sum, score + libm::log(f64::from(count) + added) - denominator);
+                }
+            }
+        }
+        let prior: Vec<f64> = smoothed_prior(basis, self.smoothing).iter().map(|term| term.log).collect();
+        sums.chunks_exact_mut(classes)
+            .filter(|sums| sums.iter().all(|sum| sum.is_infinite()))
+            .for_each(|sums| sums.copy_from_slice(&prior));
+        sums
+    }
+
+    fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {
+        let (query, mut counter) = (Coded::new(basis, row), Counter::new(basis.classes(), false));
+        let part = |(parent, joint): (usize, Joint<'_>)| {
+            let prior = joint
+                .numerators(query.columns[parent][0])?
+                .map(|(count, added)| Term::smoothed(count, added, joint.rows, joint.added_to_rows))
+                .collect();
+            let mut factors = Vec::new();
+            self.for_children(parent, &query, &mut counter, |child, counter| {
+                let code = query.columns[child][0];
+                factors.push(match counter.smoothed_terms(self.smoothing, known_values(basis, child)) {
+                    Some(terms) => {
+                        Factor { given: vec![parent], ..Factor::new(child, terms) }.in_bin(basis.cuts(child), code)
+                    }
+                    None => Factor::absent(child, code),
+                });
+            });
+            Some(Part { name: format!("parent {}", basis.schema.attributes[parent].name), prior, factors })
+        };
+        let parts: Vec<Part> = self.joints(basis).filter_map(part).collect();
+        if parts.is_empty() {
+            vec![Part { name: String::new(), prior: smoothed_prior(basis, self.smoothing), factors: Vec::new() }]
+        } else {
+            parts
+        }
+    }
+
+    fn method(&self) -> String {
+        "A class's score is the sum of one product for each parent. Its prior is P(class, the parent's value)."
+            .to_owned()
+    }
+
+    fn check(&self, basis: &Basis) -> Result<(), Error> {
+        check_all_counted(basis)?;
+        Error::check_strength("smoothing", self.smoothing)?;
+        let sizes: Vec<usize> = basis.tallies.iter().flatten().map(Tally::size).collect();
+        Error::intact(self.pairs.iter().map(Vec::len).eq(0..sizes.len()), "the pairs do not match the columns")?;
+        let pairs = self
+            .pairs
+            .iter()
+            .enumerate()
+            .flat_map(|(i, row)| row.iter().enumerate().map(move |(j, counts)| (i, j, counts)));
+        pairs
+            .into_iter()
+            .try_for_each(|(i, j, counts)| counts.check([sizes[j], sizes[i]].into_iter(), &basis.class_counts))
+    }
+}

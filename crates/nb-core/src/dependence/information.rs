@@ -1,0 +1,71 @@
+use super::Codes;
+use super::interner::Interner;
+use crate::maths::Logs;
+use crate::query::slot;
+
+/// Joint tables up to this many cells are counted in an array.
+const WIDEST_ARRAY: usize = 1 << 16;
+
+/// Conditional mutual information between attributes, given the class. Missing counts as a value.
+pub(super) struct Information<'a> {
+    labels: &'a [u32],
+    classes: usize,
+    class_cost: f64,
+    interner: Interner,
+    counts: Vec<u32>,
+}
+
+/// An attribute joined with the class.
+pub(super) struct WithClass {
+    /// Each row's pair of value and class, numbered below `range`.
+    pairs: Vec<u32>,
+    range: usize,
+    /// Σ n ln n over the pairs.
+    pub cost: f64,
+}
+
+impl<'a> Information<'a> {
+    pub fn new(labels: &'a [u32], classes: usize) -> Self {
+        let mut information =
+            Self { labels, classes, class_cost: 0.0, interner: Interner::default(), counts: Vec::new() };
+        information.class_cost = information.cost(labels.iter().map(|&label| label as usize), classes);
+        information
+    }
+
+    /// Σ n ln n over the distinct keys, in time proportional to the rows whatever the range.
+    fn cost(&mut self, keys: impl Iterator<Item = usize> + Clone, range: usize) -> f64 {
+        let (logs, counts) = (Logs::new(), &mut self.counts);
+        counts.clear();
+        if range <= WIDEST_ARRAY.min(2 * self.labels.len()) {
+            counts.resize(range, 0);
+            keys.for_each(|key| counts[key] += 1);
+        } else {
+            self.interner.reset(range);
+            counts.resize(self.labels.len() + 1, 0);
+            keys.for_each(|key| counts[self.interner.insert(key) as usize] += 1);
+            counts.truncate(self.interner.range());
+        }
+        counts.iter().map(|&count| logs.n_log_n(count)).sum()
+    }
+
+    pub fn with_class(&mut self, column: Codes<'_>) -> WithClass {
+        self.interner.reset(column.slots * self.classes);
+        let pairs: Vec<u32> = column
+            .codes
+            .iter()
+            .zip(self.labels)
+            .map(|(&code, &label)| self.interner.insert(slot(code) * self.classes + label as usize) - 1)
+            .collect();
+        let range = self.interner.keys().len();
+        WithClass { cost: self.cost(pairs.iter().map(|&pair| pair as usize), range), pairs, range }
+    }
+
+    /// `I(a; b | class)` in nats, where `b_cost` is that of `b` [with the class](Self::with_class).
+    pub fn conditional(&mut self, a: &WithClass, b: Codes<'_>, b_cost: f64) -> f64 {
+        let joint = self.cost(
+            a.pairs.iter().zip(b.codes).map(|(&pair, &code)| slot(code) * a.range + pair as usize),
+            a.range * b.slots,
+        );
+        (joint + self.class_cost - a.cost - b_cost) / self.labels.len() as f64
+    }
+}

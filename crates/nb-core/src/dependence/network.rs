@@ -1,0 +1,119 @@
+//! A Bayesian network over the class: the fitted form of TAN and of k-dependence classifiers.
+
+use serde::{Deserialize, Serialize};
+
+use super::counter::{Counter, Paired};
+use super::patterns::Patterns;
+use super::{Coded, check_all_counted, known_values};
+use crate::maths::add_table_rows;
+use crate::model::{Basis, Scorer};
+use crate::query::Rows;
+use crate::{Binned, Error, Factor, Part, Term};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Network {
+    smoothing: f64,
+    /// By attribute.
+    families: Vec<Family>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Family {
+    /// Strongest first. A row uses those before the first that it lacks.
+    parents: Vec<usize>,
+    /// Over the parents, then the attribute.
+    counts: Patterns,
+}
+
+/// `(count + added) / (rows + added · classes)` for each class that training knows of.
+pub(super) fn smoothed_prior(basis: &Basis, added: f64) -> Vec<Term> {
+    let added_to_total = added * basis.known_classes() as f64;
+    let term = |(class, &count): (usize, &u32)| {
+        Term::smoothed(count, if basis.knows_class(class) { added } else { 0.0 }, basis.rows(), added_to_total)
+    };
+    basis.class_counts.iter().enumerate().map(term).collect()
+}
+
+impl Network {
+    pub(super) fn new(binned: &Binned<'_>, coded: &Coded, parents: &[Vec<usize>], smoothing: f64) -> Self {
+        let training = binned.training;
+        let families = training.map(parents.len(), |attribute| {
+            let columns: Vec<_> =
+                parents[attribute].iter().chain([&attribute]).map(|&member| coded.column(member)).collect();
+            Family {
+                parents: parents[attribute].clone(),
+                counts: Patterns::count(&columns, &training.labels, training.classes()),
+            }
+        });
+        Self { smoothing, families }
+    }
+
+    /// Calls `visit` with the counts of an attribute given none of its parents, then one, and so on.
+    fn walk(&self, attribute: usize, query: &Coded, counter: &mut Counter, mut visit: impl FnMut(usize, &Counter)) {
+        let Family { parents, counts } = &self.families[attribute];
+        let paired =
+            |at: usize, attribute: usize| Paired { training: &counts.columns[at], query: query.column(attribute) };
+        let child = paired(parents.len(), attribute);
+        counter.start(child);
+        for depth in 0..=parents.len() {
+            counter.count(child, &counts.labels, &counts.weights);
+            visit(depth, counter);
+            if let Some(&parent) = parents.get(depth) {
+                counter.descend(paired(depth, parent));
+            }
+        }
+    }
+}
+
+impl Scorer for Network {
+    fn log_scores(&self, basis: &Basis, rows: Rows<'_>) -> Vec<f64> {
+        let (query, classes) = (Coded::new(basis, rows), basis.classes());
+        let mut scores =
+            smoothed_prior(basis, self.smoothing).iter().map(|term| term.log).collect::<Vec<_>>().repeat(rows.len());
+        let (mut counter, mut logs, mut all_logs) = (Counter::new(classes, false), Vec::new(), Vec::new());
+        for attribute in 0..self.families.len() {
+            let mut deepest_cells = vec![0; rows.len()];
+            all_logs.clear();
+            self.walk(attribute, &query, &mut counter, |_, counter| {
+                counter.smoothed_logs(self.smoothing, known_values(basis, attribute), &mut logs);
+                let first = all_logs.len() / classes;
+                all_logs.extend_from_slice(&logs);
+                for (deepest, &cell) in deepest_cells.iter_mut().zip(&counter.query_cells).filter(|row| *row.1 != 0) {
+                    *deepest = first + cell as usize;
+                }
+            });
+            add_table_rows(&mut scores, &all_logs, deepest_cells.into_iter(), classes);
+        }
+        scores
+    }
+
+    fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {
+        let (query, mut counter) = (Coded::new(basis, row), Counter::new(basis.classes(), false));
+        let factor = |(attribute, family): (usize, &Family)| {
+            let code = query.columns[attribute][0];
+            let mut factor = Factor::absent(attribute, code);
+            self.walk(attribute, &query, &mut counter, |depth, counter| {
+                if let Some(terms) = counter.smoothed_terms(self.smoothing, known_values(basis, attribute)) {
+                    factor = Factor { given: family.parents[..depth].to_vec(), ..Factor::new(attribute, terms) };
+                }
+            });
+            factor.in_bin(basis.cuts(attribute), code)
+        };
+        let factors = self.families.iter().enumerate().map(factor).collect();
+        vec![Part { name: String::new(), prior: smoothed_prior(basis, self.smoothing), factors }]
+    }
+
+    fn check(&self, basis: &Basis) -> Result<(), Error> {
+        check_all_counted(basis)?;
+        Error::check_strength("smoothing", self.smoothing)?;
+        let sizes: Vec<usize> = basis.tallies.iter().flatten().map(|tally| tally.size()).collect();
+        let linked = self.families.iter().flat_map(|family| &family.parents).all(|&parent| parent < sizes.len());
+        Error::intact(self.families.len() == sizes.len() && linked, "the network does not match the columns")?;
+        self.families.iter().enumerate().try_for_each(|(attribute, family)| {
+            let members: Vec<usize> = family.parents.iter().chain([&attribute]).map(|&member| sizes[member]).collect();
+            family.counts.check(members.into_iter(), &basis.class_counts)
+        })
+    }
+}

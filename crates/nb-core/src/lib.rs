@@ -1,0 +1,75 @@
+//! Bayesian classifiers for tables: naive Bayes, weighted naive Bayes, TAN, AODE, k-dependence
+//! classifiers and an ensemble of them, and the brute-force MAP learner. Every prediction can be
+//! explained factor by factor.
+//!
+//! A [`Dataset`] is binned by a [`Binning`], and a [`Classifier`] is fitted to the result:
+//!
+//! ```
+//! use nb_core::{Binning, Categories, Dataset, NaiveBayes, Training, Value};
+//!
+//! let data = Dataset::new("play", Categories::new(["no", "no", "yes", "yes", "yes"]))?
+//!     .categorical("sky", Categories::new(["rain", "rain", "sun", "sun", "rain"]))?
+//!     .numeric("wind", &[30.0, 25.0, 5.0, 10.0, 12.0])?;
+//! let model = Training::new(&data).bin(&Binning::new(discretize::Mdlp::new()))?.fit(&NaiveBayes::default().into())?;
+//!
+//! // no: 2/5 · 1/4 = 0.1 and yes: 3/5 · 3/5 = 0.36. The unknown wind adds no factor.
+//! let answer = model.predict(&model.schema().query(&[Value::Category("sun"), Value::Missing])?)?;
+//! assert_eq!(model.schema().classes()[answer.predicted()[0] as usize], "yes");
+//! assert!((answer.probabilities(0)[1] - 0.36 / 0.46).abs() < 1e-12);
+//! # Ok::<(), nb_core::Error>(())
+//! ```
+//!
+//! A [`Model`] implements serde's traits, and is checked as it is read. The crate opens no file and
+//! starts no thread; give [`Training`] an [`Executor`] to spread its work.
+
+mod binning;
+mod classifier;
+mod concepts;
+mod dataset;
+mod dependence;
+mod error;
+mod executor;
+mod explanation;
+mod maths;
+mod model;
+mod naive;
+mod optimise;
+mod posteriors;
+mod query;
+mod schema;
+mod tally;
+mod training;
+
+pub use binning::Binning;
+pub use classifier::Classifier;
+pub use concepts::{ConceptLearner, Concepts, Hypothesis};
+pub use dataset::{Categories, Column, Dataset};
+pub use dependence::{Aode, Kdb, Tan};
+pub use discretize::MISSING;
+pub use error::Error;
+pub use executor::Executor;
+pub use explanation::{Explanation, Factor, Part, Term, readable};
+pub use model::Model;
+pub use naive::{Convention, Density, Estimator, NaiveBayes, Prior};
+pub use posteriors::Posteriors;
+pub use query::{Query, QueryColumn, UNSEEN, Value};
+pub use schema::{Attribute, Schema};
+pub use training::{Binned, Training};
+
+/// Evaluates `$body` with `$k` a constant for the usual class counts, so that its loops unroll.
+macro_rules! with_class_count {
+    ($classes:expr, $k:ident => $body:expr) => {
+        match $classes {
+            2 => {
+                let $k = 2;
+                $body
+            }
+            3 => {
+                let $k = 3;
+                $body
+            }
+            $k => $body,
+        }
+    };
+}
+use with_class_count;

@@ -1,0 +1,223 @@
+//! Naive Bayes: the attributes are independent given the class.
+
+mod conditional;
+mod kernel;
+mod normal;
+mod settings;
+mod weights;
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use conditional::Conditional;
+use discretize::Cuts;
+use kernel::Kernel;
+use normal::Normals;
+use serde::{Deserialize, Serialize};
+pub use settings::{Convention, Density, Estimator, NaiveBayes, Prior};
+
+use crate::explanation::number_of;
+use crate::maths::add_table_rows;
+use crate::model::{Basis, Scorer};
+use crate::query::{Rows, slot};
+use crate::tally::Tally;
+use crate::{Binned, Column, Error, Factor, Part, Term};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NaiveModel {
+    settings: NaiveBayes,
+    /// By attribute, or empty if every numeric column has bins.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    densities: Vec<Option<Curves>>,
+    /// By attribute, or empty if all are 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    weights: Vec<f64>,
+}
+
+/// A numeric column's density in each class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Curves {
+    Normal(Normals),
+    Kernel(Vec<Kernel>),
+}
+
+#[derive(Default)]
+struct Scratch {
+    codes: Vec<u32>,
+    numbers: Vec<f64>,
+    table: Vec<f64>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+impl NaiveBayes {
+    pub(crate) fn fit(&self, binned: &Binned<'_>) -> NaiveModel {
+        let (training, tallies) = (binned.training, &binned.basis.tallies);
+        let unbinned = |index: usize| match &training.data.columns[index] {
+            Column::Numeric(column) if tallies[index].is_none() => Some(column),
+            _ => None,
+        };
+        let densities = match self.density {
+            _ if tallies.iter().all(Option::is_some) => Vec::new(),
+            Density::Gaussian => {
+                normal::fit(self, training, unbinned).into_iter().map(|normals| normals.map(Curves::Normal)).collect()
+            }
+            Density::Kernel => {
+                training.map(tallies.len(), |index| kernel::fit(self, training, unbinned(index)?).map(Curves::Kernel))
+            }
+        };
+        NaiveModel { settings: *self, densities, weights: Vec::new() }
+    }
+}
+
+impl Curves {
+    /// Adds `weight` times the log density of each finite number.
+    fn add_logs(&self, numbers: &[f64], weight: f64, convention: Convention, scores: &mut [f64]) {
+        match self {
+            Self::Normal(normals) => normals.add_logs(numbers, weight, convention, scores),
+            Self::Kernel(kernels) => {
+                for (scores, &number) in
+                    scores.chunks_exact_mut(kernels.len()).zip(numbers).filter(|row| row.1.is_finite())
+                {
+                    scores
+                        .iter_mut()
+                        .zip(kernels)
+                        .for_each(|(score, kernel)| *score += weight * kernel.log_density(number));
+                }
+            }
+        }
+    }
+
+    fn working(&self, class: usize) -> String {
+        match self {
+            Self::Normal(normals) => normals.working(class),
+            Self::Kernel(kernels) => kernels[class].working(),
+        }
+    }
+
+    fn is_intact(&self, classes: usize) -> bool {
+        match self {
+            Self::Normal(normals) => normals.is_intact(classes),
+            Self::Kernel(kernels) => kernels.len() == classes && kernels.iter().all(Kernel::is_intact),
+        }
+    }
+}
+
+impl NaiveModel {
+    fn weight(&self, attribute: usize) -> f64 {
+        self.weights.get(attribute).copied().unwrap_or(1.0)
+    }
+
+    fn curves(&self, attribute: usize) -> Option<&Curves> {
+        self.densities.get(attribute)?.as_ref()
+    }
+
+    /// The cuts as a query meets them.
+    fn query_cuts<'a>(&self, tally: &'a Tally) -> Option<Cow<'a, Cuts>> {
+        let cuts = tally.cuts.as_ref()?;
+        Some(if self.settings.convention == Convention::Makarevich {
+            Cow::Owned(cuts.clone().ties_upward())
+        } else {
+            Cow::Borrowed(cuts)
+        })
+    }
+
+    fn factor(&self, basis: &Basis, row: Rows<'_>, index: usize) -> Factor {
+        if let Some(tally) = &basis.tallies[index] {
+            let (cuts, mut codes) = (self.query_cuts(tally), Vec::new());
+            row.codes(index, cuts.as_deref(), &mut codes);
+            return match Conditional::new(&self.settings, basis, index, tally).terms(codes[0]) {
+                Some(terms) => Factor::new(index, terms).in_bin(cuts.as_deref(), codes[0]),
+                None => Factor::absent(index, codes[0]),
+            };
+        }
+        let number = number_of(row, index);
+        match self.curves(index) {
+            None => Factor::skipped(index, "constant in training"),
+            Some(_) if number.is_nan() => Factor::skipped(index, "missing"),
+            Some(_) if number.is_infinite() => Factor::skipped(index, "infinite"),
+            Some(curves) => {
+                let mut logs = vec![0.0; basis.classes()];
+                curves.add_logs(&[number], 1.0, self.settings.convention, &mut logs);
+                Factor::new(
+                    index,
+                    logs.into_iter()
+                        .enumerate()
+                        .map(|(class, log)| Term::described(log, curves.working(class)))
+                        .collect(),
+                )
+            }
+        }
+    }
+}
+
+impl Scorer for NaiveModel {
+    fn log_scores(&self, basis: &Basis, rows: Rows<'_>) -> Vec<f64> {
+        let mut scores = self.settings.prior.logs(basis).repeat(rows.len());
+        SCRATCH.with_borrow_mut(|Scratch { codes, numbers, table }| {
+            for (index, tally) in basis.tallies.iter().enumerate().filter(|(index, _)| self.weight(*index) != 0.0) {
+                let weight = self.weight(index);
+                if let Some(tally) = tally {
+                    Conditional::new(&self.settings, basis, index, tally).fill(table);
+                    if weight != 1.0 {
+                        table.iter_mut().for_each(|log| *log *= weight);
+                    }
+                    rows.codes(index, self.query_cuts(tally).as_deref(), codes);
+                    add_table_rows(&mut scores, table, codes.iter().map(|&code| slot(code)), basis.classes());
+                } else if let Some(curves) = self.curves(index) {
+                    rows.numbers(index, numbers);
+                    curves.add_logs(numbers, weight, self.settings.convention, &mut scores);
+                }
+            }
+        });
+        scores
+    }
+
+    fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {
+        let factors = (0..basis.tallies.len())
+            .map(|index| Factor { weight: self.weight(index), ..self.factor(basis, row, index) });
+        vec![Part { name: String::new(), prior: self.settings.prior.terms(basis), factors: factors.collect() }]
+    }
+
+    fn method(&self) -> String {
+        let powers = if self.weights.is_empty() { "" } else { ", each raised to its weight" };
+        format!("A class's score is its prior times its factors{powers}.")
+    }
+
+    fn check(&self, basis: &Basis) -> Result<(), Error> {
+        self.settings.check()?;
+        let attributes = basis.tallies.len();
+        let expected = if basis.tallies.iter().all(Option::is_some) { 0 } else { attributes };
+        let intact = self.densities.len() == expected
+            && self.densities.iter().flatten().all(|curves| curves.is_intact(basis.classes()));
+        Error::intact(intact, "a density is absent or out of range")?;
+        let in_range = self.weights.iter().all(|weight| (0.0..=1.0).contains(weight));
+        Error::intact(in_range && [0, attributes].contains(&self.weights.len()), "a weight is absent or out of range")
+    }
+}
+
+/// Naive Bayes without attributes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Majority {}
+
+impl Scorer for Majority {
+    fn log_scores(&self, basis: &Basis, rows: Rows<'_>) -> Vec<f64> {
+        Prior::Frequency.logs(basis).repeat(rows.len())
+    }
+
+    fn parts(&self, basis: &Basis, _row: Rows<'_>) -> Vec<Part> {
+        vec![Part { name: String::new(), prior: Prior::Frequency.terms(basis), factors: Vec::new() }]
+    }
+
+    fn method(&self) -> String {
+        "A class's score is its share of the training rows.".to_owned()
+    }
+
+    fn check(&self, _basis: &Basis) -> Result<(), Error> {
+        Ok(())
+    }
+}

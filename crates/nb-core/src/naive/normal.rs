@@ -1,0 +1,211 @@
+//! One normal curve a class, in each tool's convention.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use discretize::RankedColumn;
+use serde::{Deserialize, Serialize};
+
+use super::SCRATCH;
+use super::settings::E1071_THRESHOLD;
+use crate::{Convention, NaiveBayes, Training, readable, with_class_count};
+
+/// `ln √(2π)`.
+pub(super) const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_7;
+/// Squared distances stop here, so that a sum of them stays finite.
+pub(super) const FARTHEST: f64 = 1e290;
+/// The logarithm of the smallest positive double, below which R's `dnorm` is 0.
+const LOG_UNDERFLOW: f64 = -744.44;
+/// The least that Weka lets a factor be.
+const WEKA_LEAST_MASS: f64 = 1e-75;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Normals {
+    means: Vec<f64>,
+    deviations: Vec<f64>,
+    /// Weka's step of rounding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    precision: Option<f64>,
+}
+
+/// The count and mean of some numbers, and the root of their summed squared deviations.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moments {
+    rows: f64,
+    mean: f64,
+    spread: f64,
+}
+
+impl Moments {
+    /// The standard deviation over `rows − lost`.
+    pub fn deviation(self, lost: f64) -> f64 {
+        if self.rows > lost { self.spread / (self.rows - lost).sqrt() } else { 0.0 }
+    }
+
+    /// Of the finite numbers in each class, in one pass.
+    pub fn by_class(numbers: &[f64], labels: &[u32], classes: usize) -> Vec<Self> {
+        let plain = Self::scaled(numbers, labels, classes, 1.0);
+        // Squares of huge values overflow; scaling by a power of two is exact.
+        if plain.iter().all(|moments| moments.spread.is_finite()) {
+            plain
+        } else {
+            Self::scaled(numbers, labels, classes, 2_f64.powi(-600))
+        }
+    }
+
+    fn scaled(numbers: &[f64], labels: &[u32], classes: usize, scale: f64) -> Vec<Self> {
+        // Measuring from each class's first value keeps the sums small, and a constant's exactly 0.
+        let mut sums = vec![[0.0; 4]; classes];
+        for (&number, &label) in numbers.iter().zip(labels).filter(|row| row.0.is_finite()) {
+            let [rows, origin, sum, squares] = &mut sums[label as usize];
+            if *rows == 0.0 {
+                *origin = number * scale;
+            }
+            let offset = number * scale - *origin;
+            *rows += 1.0;
+            *sum += offset;
+            *squares += offset * offset;
+        }
+        let moments = |[rows, origin, sum, squares]: [f64; 4]| {
+            let shift = sum / rows.max(1.0);
+            let spread = if squares.is_finite() {
+                ((squares - shift * sum).max(0.0).sqrt() / scale).min(f64::MAX)
+            } else {
+                f64::INFINITY
+            };
+            Self { rows, mean: (origin + shift) / scale, spread }
+        };
+        sums.into_iter().map(moments).collect()
+    }
+
+    pub fn pooled(classes: &[Self]) -> Self {
+        let join = |a: Self, b: Self| {
+            let (rows, half_gap) = (a.rows + b.rows, b.mean / 2.0 - a.mean / 2.0);
+            let between = half_gap * (a.rows * b.rows / rows).sqrt() * 2.0;
+            let spread = libm::hypot(libm::hypot(a.spread, b.spread), between).min(f64::MAX);
+            Self { rows, mean: (a.mean / 2.0 + half_gap * (b.rows / rows)) * 2.0, spread }
+        };
+        classes.iter().copied().filter(|class| class.rows > 0.0).reduce(join).unwrap_or_default()
+    }
+}
+
+/// Keeps a deviation where its reciprocal and logarithm are finite.
+pub(super) fn usable(deviation: f64) -> f64 {
+    deviation.clamp(f64::MIN_POSITIVE, f64::MAX)
+}
+
+/// The mean gap between a column's distinct training values.
+fn weka_precision(training: &Training<'_>, column: &RankedColumn) -> Option<f64> {
+    training.with_histogram(column, |histogram| {
+        histogram.drop_infinities();
+        // Summed gap by gap, as Weka does: the last bit decides how halves round.
+        let gaps = histogram.values().windows(2).map(|pair| pair[1] - pair[0]);
+        let count = gaps.len();
+        (count > 0).then(|| usable(gaps.sum::<f64>() / count as f64))
+    })
+}
+
+fn round_to(precision: f64, number: f64) -> f64 {
+    let rounded = (number / precision).round_ties_even() * precision;
+    if rounded.is_finite() { rounded } else { number }
+}
+
+/// The curves of each attribute that `unbinned` gives a column for; nothing for a constant one.
+pub(super) fn fit<'a>(
+    settings: &NaiveBayes,
+    training: &Training<'_>,
+    unbinned: impl Fn(usize) -> Option<&'a RankedColumn> + Sync,
+) -> Vec<Option<Normals>> {
+    let measured = training.map(training.data.columns.len(), |index| {
+        let column = unbinned(index)?;
+        let precision =
+            if settings.convention == Convention::Weka { Some(weka_precision(training, column)?) } else { None };
+        let classes = SCRATCH.with_borrow_mut(|scratch| {
+            column.values(&training.rows, &mut scratch.numbers);
+            if let Some(precision) = precision {
+                scratch.numbers.iter_mut().for_each(|number| *number = round_to(precision, *number));
+            }
+            Moments::by_class(&scratch.numbers, &training.labels, training.classes())
+        });
+        let overall = Moments::pooled(&classes);
+        (overall.spread > 0.0).then_some((classes, overall, precision))
+    });
+    let floor = settings.variance_floor.sqrt();
+    let widest = measured.iter().flatten().map(|(_, overall, _)| overall.deviation(0.0)).fold(0.0, f64::max);
+    let normals = |(classes, overall, precision): (Vec<Moments>, Moments, Option<f64>)| {
+        let deviation = |class: Moments| match settings.convention {
+            Convention::Sklearn => libm::hypot(class.deviation(0.0), floor * widest),
+            Convention::Weka => class.deviation(0.0).max(precision.unwrap_or(0.0) / 6.0),
+            Convention::E1071 if class.spread == 0.0 => E1071_THRESHOLD,
+            Convention::E1071 => class.deviation(1.0),
+            Convention::Textbook | Convention::Makarevich => class.deviation(1.0).max(floor * overall.deviation(1.0)),
+        };
+        // A class without a value in this column takes the column's own curve.
+        let classes = classes.into_iter().map(|class| if class.rows > 0.0 { class } else { overall });
+        let (means, deviations) = classes.map(|class| (class.mean, usable(deviation(class)))).unzip();
+        Normals { means, deviations, precision }
+    };
+    measured.into_iter().map(|column| column.map(normals)).collect()
+}
+
+fn normal_cdf(z: f64) -> f64 {
+    let tail = 0.5 * libm::erfc(z.abs() * FRAC_1_SQRT_2);
+    if z > 0.0 { 1.0 - tail } else { tail }
+}
+
+impl Normals {
+    pub fn add_logs(&self, numbers: &[f64], weight: f64, convention: Convention, scores: &mut [f64]) {
+        let curves: Vec<[f64; 3]> = self
+            .means
+            .iter()
+            .zip(&self.deviations)
+            .map(|(&mean, &sd)| [mean, 1.0 / sd, -libm::log(sd) - LOG_ROOT_TWO_PI])
+            .collect();
+        let density = |number: f64, [mean, per_deviation, peak]: [f64; 3]| {
+            let squared = ((number - mean) * per_deviation).powi(2);
+            peak - 0.5 * if squared < FARTHEST { squared } else { FARTHEST }
+        };
+        if let Some(precision) = self.precision {
+            add_each(&curves, numbers, weight, scores, |number, [mean, per_deviation, _]| {
+                let offset = round_to(precision, number) - mean;
+                let below = |edge: f64| normal_cdf((offset + edge) * per_deviation);
+                libm::log((below(precision / 2.0) - below(-precision / 2.0)).max(WEKA_LEAST_MASS))
+            });
+        } else if convention == Convention::E1071 {
+            add_each(&curves, numbers, weight, scores, |number, curve| {
+                let log = density(number, curve);
+                if log.min(log - curve[2]) < LOG_UNDERFLOW { libm::log(E1071_THRESHOLD) } else { log }
+            });
+        } else {
+            with_class_count!(curves.len(), k => add_each(&curves[..k], numbers, weight, scores, density));
+        }
+    }
+
+    pub fn working(&self, class: usize) -> String {
+        let curve = format!("normal(mean {}, sd {})", readable(self.means[class]), readable(self.deviations[class]));
+        self.precision
+            .map_or_else(|| curve.clone(), |precision| format!("{curve} over a step of {}", readable(precision)))
+    }
+
+    pub fn is_intact(&self, classes: usize) -> bool {
+        let sized = self.means.len() == classes && self.deviations.len() == classes;
+        sized
+            && self.means.iter().all(|mean| mean.is_finite())
+            && self.deviations.iter().chain(&self.precision).all(|&sd| sd == usable(sd))
+    }
+}
+
+#[inline(always)]
+fn add_each(
+    curves: &[[f64; 3]],
+    numbers: &[f64],
+    weight: f64,
+    scores: &mut [f64],
+    log_density: impl Fn(f64, [f64; 3]) -> f64,
+) {
+    for (scores, &number) in scores.chunks_exact_mut(curves.len()).zip(numbers) {
+        if number.is_finite() {
+            scores.iter_mut().zip(curves).for_each(|(score, &curve)| *score += weight * log_density(number, curve));
+        }
+    }
+}

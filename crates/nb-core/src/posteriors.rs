@@ -1,0 +1,51 @@
+use crate::with_class_count;
+
+/// The class probabilities of some rows, and the class predicted for each.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Posteriors {
+    classes: usize,
+    probabilities: Vec<f64>,
+    predicted: Vec<u32>,
+}
+
+impl Posteriors {
+    /// Normalises rows of log scores. Where every class scores zero, the class frequencies decide.
+    pub(crate) fn new(mut scores: Vec<f64>, class_counts: &[u32]) -> Self {
+        let classes = class_counts.len();
+        let predicted = with_class_count!(classes, k => scores.chunks_exact_mut(k).map(|row| normalise(row, class_counts)).collect());
+        Self { classes, probabilities: scores, predicted }
+    }
+
+    /// The predicted class number of each row. A tie goes to the class that sorts first.
+    pub fn predicted(&self) -> &[u32] {
+        &self.predicted
+    }
+
+    /// One row's probabilities, by class number.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    #[inline]
+    pub fn probabilities(&self, row: usize) -> &[f64] {
+        &self.probabilities[row * self.classes..][..self.classes]
+    }
+}
+
+#[inline(always)]
+fn normalise(scores: &mut [f64], class_counts: &[u32]) -> u32 {
+    let highest =
+        |scores: &[f64]| scores.iter().fold(f64::NEG_INFINITY, |best, &score| if score > best { score } else { best });
+    let mut top = highest(scores);
+    if !top.is_finite() {
+        scores.iter_mut().zip(class_counts).for_each(|(score, &count)| *score = libm::log(f64::from(count)));
+        top = highest(scores);
+    }
+    // Equal products can differ in the last bits of their summed logarithms.
+    let tied = top - 1e-14 * (100.0 + top.abs());
+    let winner =
+        scores.iter().enumerate().rev().fold(0, |winner, (class, &score)| if score >= tied { class } else { winner });
+    scores.iter_mut().for_each(|score| *score = libm::exp(*score - top));
+    let total: f64 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+    winner as u32
+}

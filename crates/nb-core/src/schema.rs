@@ -1,0 +1,85 @@
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// The names and types of a table's columns, and its classes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Schema {
+    pub(crate) target: String,
+    pub(crate) classes: Vec<String>,
+    /// Declared classes count in a smoothed prior even without a training row.
+    pub(crate) classes_declared: bool,
+    pub(crate) attributes: Vec<Attribute>,
+}
+
+/// One column other than the class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Attribute {
+    pub(crate) name: String,
+    /// Absent for a numeric column.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) values: Option<Vec<String>>,
+    /// Declared values count in smoothing even without a training row.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) declared: bool,
+}
+
+impl Schema {
+    /// The name of the class column.
+    pub fn target(&self) -> &str {
+        &self.target
+    }
+
+    /// The classes, sorted. A class number is a position here.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The other columns, in order.
+    pub fn attributes(&self) -> &[Attribute] {
+        &self.attributes
+    }
+
+    /// The position of the attribute with this name.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.attributes.iter().position(|attribute| attribute.name == name)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        Error::intact(
+            !self.classes.is_empty() && self.classes.is_sorted_by(|a, b| a < b),
+            "its classes are absent, repeated or out of order",
+        )?;
+        Error::intact(
+            repeated(self.attributes.iter().map(|attribute| &attribute.name)).is_none(),
+            "two columns have one name",
+        )?;
+        let distinct = |attribute: &Attribute| repeated(attribute.values.iter().flatten()).is_none();
+        Error::intact(self.attributes.iter().all(distinct), "a column lists a value twice")
+    }
+}
+
+impl Attribute {
+    /// The column's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A categorical column's values, by code; nothing for a numeric column.
+    pub fn values(&self) -> Option<&[String]> {
+        self.values.as_deref()
+    }
+
+    /// Whether the values were declared, and not just met in the rows.
+    pub fn is_declared(&self) -> bool {
+        self.declared
+    }
+}
+
+pub(crate) fn repeated<'a>(names: impl IntoIterator<Item = &'a String>) -> Option<&'a String> {
+    let mut seen = HashSet::default();
+    names.into_iter().find(|&name| !seen.insert(name))
+}
