@@ -1,0 +1,149 @@
+//! The command line: one file a command.
+
+mod compare;
+mod concepts;
+mod cuts;
+mod explain;
+mod init;
+mod inspect;
+mod list_methods;
+mod predict;
+mod serve;
+mod shared;
+mod study;
+mod submit;
+mod train;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::methods::Methods;
+use crate::words::{instead_of, quoted};
+
+const PROGRAM: &str = "bench-runner";
+
+/// Bayesian classification of tables, and seeded, parallel experiments on it.
+///
+/// Without a command it runs a study; without a config, the published one.
+#[derive(Parser)]
+#[command(name = PROGRAM, version, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Examples:\n  bench-runner\n  bench-runner study.toml --out results/mine\n  bench-runner help train"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: study::RunArgs,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Options", value_parser = clap::value_parser!(u32).range(1..=i64::from(limits::THREADS)))]
+    threads: Option<u32>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a study, or go on with one that was stopped
+    #[command(after_help = "Example:\n  bench-runner run experiments/discretizers.toml --out results/mine")]
+    Run(study::RunArgs),
+    /// Rebuild a study's tables, plots and report from its stored trials, merging shards
+    #[command(after_help = "Example:\n  bench-runner report results/published")]
+    Report(study::ReportArgs),
+    /// Submit a study to Slurm, as an array job and a report job
+    #[command(
+        after_help = "Example:\n  bench-runner submit study.toml --shards 20 -- --time=1:00:00 --cpus-per-task=8"
+    )]
+    Submit(submit::Args),
+    /// Test the differences in any table of dataset, pipeline and score
+    #[command(after_help = "Example:\n  bench-runner compare scores.csv --format json")]
+    Compare(compare::Args),
+    /// Print a commented config for these files
+    #[command(after_help = "Example:\n  bench-runner init data/iris.csv data/wine.csv > study.toml")]
+    Init(init::Args),
+    /// Show how a file is read
+    #[command(after_help = "Example:\n  bench-runner inspect wine.data --no-header --target 1")]
+    Inspect(inspect::Args),
+    /// Show the cut points of each numeric column
+    #[command(
+        after_help = "Example:\n  bench-runner cuts data/iris.csv --discretizer chimerge:alpha=0.01 --plot plots"
+    )]
+    Cuts(cuts::Args),
+    /// Fit a model and save it
+    #[command(after_help = "Example:\n  bench-runner train data/iris.csv --model iris.json --classifier kdb-ensemble")]
+    Train(train::Args),
+    /// Classify rows with a saved model, as CSV
+    #[command(after_help = "Example:\n  bench-runner predict iris.json new-flowers.csv > predictions.csv")]
+    Predict(predict::Args),
+    /// Show the arithmetic behind one prediction
+    #[command(after_help = "Example:\n  bench-runner explain iris.json data/iris.csv --row 71")]
+    Explain(explain::Args),
+    /// Open a form in the browser, built from data or a model
+    #[command(after_help = "Example:\n  bench-runner serve data/weather.xrff --preset lang-2002")]
+    Serve(serve::Args),
+    /// Weigh every conjunctive concept by Bayes' rule: the brute-force MAP learner
+    #[command(
+        after_help = "Example:\n  bench-runner concepts data/enjoysport.arff --positive yes --query sky=sunny --query air=cold"
+    )]
+    Concepts(concepts::Args),
+    /// List every discretizer, classifier and preset, with options and papers
+    #[command(after_help = "Example:\n  bench-runner methods")]
+    Methods(list_methods::Args),
+    /// Print a script that makes a shell complete these commands
+    #[command(after_help = "Example:\n  source <(bench-runner completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// A mistyped command would otherwise be taken for a config that does not exist.
+fn check_first_word(arguments: &[OsString]) -> Result<()> {
+    let is_bare_word =
+        |word: &&str| word.chars().all(|letter| letter.is_ascii_alphabetic()) && !Path::new(word).is_file();
+    let command = Cli::command();
+    let names = || command.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    match arguments.first().and_then(|word| word.to_str()).filter(is_bare_word) {
+        Some(word) if names().all(|name| name != word) => Err(Error::input(format_args!(
+            "there is no command or config {}; {}",
+            quoted(word),
+            instead_of(word, names())
+        ))),
+        _ => Ok(()),
+    }
+}
+
+pub fn run(methods: &Methods, arguments: Vec<OsString>) -> Result<()> {
+    check_first_word(&arguments)?;
+    let cli = match Cli::try_parse_from(std::iter::once(PROGRAM.into()).chain(arguments)) {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() => {
+            return Err(Error::input(usage.to_string().trim_start_matches("error: ").trim_end()));
+        }
+        Err(help) => return Ok(help.print()?),
+    };
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0) as usize).build().map_err(Error::other)?;
+    pool.install(|| match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(args) => study::run(&args, methods),
+        Command::Report(args) => study::report(&args),
+        Command::Submit(args) => submit::run(&args, methods),
+        Command::Compare(args) => compare::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Cuts(args) => cuts::run(&args, methods),
+        Command::Train(args) => train::run(&args, methods),
+        Command::Predict(args) => predict::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Serve(args) => serve::run(args, methods),
+        Command::Concepts(args) => concepts::run(&args),
+        Command::Methods(args) => list_methods::run(&args, methods),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut script);
+            shared::print(&String::from_utf8_lossy(&script))
+        }
+    })
+}

@@ -1,0 +1,119 @@
+//! Arguments and output that several commands have in common.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use crate::error::{Error, Result};
+use crate::input::{Loaded, ReadOptions, Request, Source, load};
+use crate::methods::Choice;
+use crate::terminal;
+use crate::words::quoted;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct DataArgs {
+    /// A table: CSV, TSV, ARFF, XRFF, KEEL, XML, xlsx or ods, gzipped or not; - is standard input
+    pub data: PathBuf,
+    #[command(flatten)]
+    pub options: ReadOptions,
+}
+
+impl DataArgs {
+    pub fn source(&self) -> Source {
+        Source::from_argument(&self.data)
+    }
+
+    pub fn load(&self) -> Result<Loaded> {
+        load_and_warn(&self.source(), &self.options)
+    }
+
+    /// Refuses an output that would replace the data.
+    pub fn check_output(&self, output: &Path) -> Result<()> {
+        let same = output.canonicalize().is_ok_and(|output| self.data.canonicalize().is_ok_and(|data| data == output));
+        if same {
+            Err(Error::in_file(
+                &output.display().to_string(),
+                "this is the data file itself; name another file to write",
+            ))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub fn load_and_warn(source: &Source, options: &ReadOptions) -> Result<Loaded> {
+    load(&Request::new(source, options)).inspect(|loaded| terminal::warn(&loaded.warnings))
+}
+
+#[derive(Args)]
+pub struct BinningArgs {
+    /// How numeric columns are cut; `methods` lists the specs [default: mdlp]
+    #[arg(long, value_name = "SPEC")]
+    discretizer: Option<String>,
+    /// Another discretizer for one column, as in age=manual:cuts=18/65; may be repeated
+    #[arg(long, value_name = "NAME=SPEC")]
+    column: Vec<String>,
+    /// A discretizer and a classifier with one source's conventions
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+}
+
+#[derive(Args)]
+pub struct PipelineArgs {
+    #[command(flatten)]
+    binning: BinningArgs,
+    /// The classifier; kdb-ensemble is the most accurate, and draws its own cuts [default: naive-bayes]
+    #[arg(long, value_name = "SPEC")]
+    classifier: Option<String>,
+    /// The seed of whatever the classifier draws at random
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+}
+
+impl BinningArgs {
+    pub fn choice(&self) -> Result<Choice> {
+        let pair = |text: &String| {
+            // A name may hold "=" too, so the spec starts at the first one that a method's name follows.
+            let starts_spec = |&at: &usize| text[at + 1..].split(':').next().is_some_and(|name| !name.contains('='));
+            let at =
+                text.match_indices('=').map(|found| found.0).find(starts_spec).ok_or_else(|| {
+                    Error::input(format_args!("--column {} has no spec; write NAME=SPEC", quoted(text)))
+                })?;
+            Ok((text[..at].trim().to_owned(), text[at + 1..].to_owned()))
+        };
+        Ok(Choice {
+            preset: self.preset.clone(),
+            discretizer: self.discretizer.clone(),
+            classifier: None,
+            columns: self.column.iter().map(pair).collect::<Result<_>>()?,
+        })
+    }
+}
+
+impl PipelineArgs {
+    pub fn choice(&self) -> Result<Choice> {
+        Ok(Choice { classifier: self.classifier.clone(), ..self.binning.choice()? })
+    }
+}
+
+pub fn print(text: &str) -> Result<()> {
+    let mut output = std::io::stdout().lock();
+    Ok(output.write_all(text.as_bytes()).and_then(|()| output.flush())?)
+}
+
+/// Pieces that each end in a line break, with an empty line between them.
+pub fn print_blocks(blocks: impl IntoIterator<Item = String>) -> Result<()> {
+    print(&blocks.into_iter().collect::<Vec<_>>().join("\n"))
+}
+
+pub fn print_json(value: &serde_json::Value) -> Result<()> {
+    print(&format!("{value:#}\n"))
+}

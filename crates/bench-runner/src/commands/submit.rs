@@ -1,0 +1,161 @@
+//! Hands a study's shards to Slurm.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::shared::{print, print_blocks};
+use super::study::prepare;
+use crate::error::{Error, Result};
+use crate::methods::Methods;
+use crate::store::{Access, Folder, Stored, file_names};
+use crate::words::{counted, quoted};
+use crate::{limits, report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The study's TOML file
+    config: PathBuf,
+    /// How many shares to split the trials into
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(limits::SHARDS)))]
+    shards: u32,
+    /// The study's folder, which every node must see [default: results/NAME]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the commands and scripts, and submit nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Further arguments for sbatch, for both jobs
+    #[arg(value_name = "SBATCH", trailing_var_arg = true, allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+}
+
+struct Job {
+    arguments: Vec<String>,
+    script: String,
+}
+
+fn absolute(path: &Path) -> Result<String> {
+    let unusable =
+        || Error::in_file(&path.display().to_string(), "the path cannot be written into a script; rename it");
+    std::path::absolute(path).ok().and_then(|path| path.into_os_string().into_string().ok()).ok_or_else(unusable)
+}
+
+fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<String> {
+    shlex::try_join(words).map_err(Error::input)
+}
+
+/// `1-3,7`.
+fn ranges(numbers: &[u32]) -> String {
+    let range = |run: &[u32]| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
+}
+
+impl Job {
+    fn shown(&self) -> Result<String> {
+        Ok(format!(
+            "sbatch {} <<'END_OF_SCRIPT'\n{}END_OF_SCRIPT\n",
+            shell_words(self.arguments.iter().map(String::as_str))?,
+            self.script
+        ))
+    }
+
+    /// The job's id, and its cluster if sbatch names one.
+    fn submit(&self) -> Result<(String, Option<String>)> {
+        let absent = |cause| {
+            Error::other(format_args!("cannot run sbatch: {cause}; without Slurm, run each share with --shard"))
+        };
+        let mut sbatch = Command::new("sbatch")
+            .args(&self.arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .map_err(absent)?;
+        // If sbatch refuses its arguments it never reads the script, and its status says so below.
+        let _ = sbatch.stdin.take().map(|mut input| input.write_all(self.script.as_bytes()));
+        let output = sbatch.wait_with_output().map_err(absent)?;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let answer = printed.lines().next_back().unwrap_or("").trim();
+        let (id, cluster) =
+            answer.split_once(';').map_or((answer, None), |(id, cluster)| (id, Some(cluster.to_owned())));
+        match id.parse::<u64>() {
+            _ if !output.status.success() => {
+                Err(Error::other(format_args!("sbatch refused the job ({})", output.status)))
+            }
+            Ok(_) => Ok((id.to_owned(), cluster)),
+            Err(_) => Err(Error::other(format_args!("sbatch printed {} instead of a job id", quoted(answer)))),
+        }
+    }
+}
+
+pub fn run(args: &Args, methods: &Methods) -> Result<()> {
+    // Everything after sbatch's first argument lands here, and a --dry-run must never be lost among them.
+    let (own, further): (Vec<&String>, Vec<&String>) =
+        args.sbatch.iter().partition(|argument| *argument == "--dry-run");
+    if let Some(misplaced) =
+        further.iter().find(|argument| matches!(argument.split('=').next(), Some("--out" | "--shards")))
+    {
+        return Err(Error::input(format_args!(
+            "{misplaced} stands among the arguments for sbatch; put it before them"
+        )));
+    }
+    let (study, root) = prepare(Some(&args.config), args.out.as_deref(), methods)?;
+    let (plan, work) = (study.into_plan(), Folder::work_in(&root));
+    let (shards, trials) = Stored::scan(&work, &plan)?.unfinished(&plan, args.shards);
+    let program = absolute(&std::env::current_exe().map_err(Error::other)?)?;
+    let (config, out, logs, name) =
+        (absolute(&args.config)?, absolute(&root)?, absolute(&work)?, file_names([plan.name.as_str()]).concat());
+
+    // Logs are named relative to the job's folder, since sbatch reads % in a path as a pattern.
+    let job = |role: &str, log: &str, last: &[String], command: String| {
+        let first = [
+            "--parsable".to_owned(),
+            format!("--job-name={name}-{role}"),
+            format!("--chdir={logs}"),
+            format!("--output={log}"),
+        ];
+        Job {
+            arguments: first.iter().chain(further.iter().copied()).chain(last).cloned().collect(),
+            script: format!("#!/bin/sh\nexec {command}\n"),
+        }
+    };
+    // The total is written out, since a resubmitted array has fewer tasks than there are shards.
+    let run_shard = format!(
+        "{} --shard \"${{SLURM_ARRAY_TASK_ID}}/{}\"",
+        shell_words([&program, "run", &config, "--out", &out])?,
+        args.shards
+    );
+    let array = (!shards.is_empty())
+        .then(|| job("shard", "slurm-shard-%a.log", &[format!("--array={}", ranges(&shards))], run_shard));
+    let merge = shell_words([&program, "report", &out])?;
+    let report_job = |after: Option<(String, Option<String>)>| {
+        let wait = |(id, cluster): (String, Option<String>)| {
+            [format!("--dependency=afterok:{id}"), "--kill-on-invalid-dep=yes".to_owned()]
+                .into_iter()
+                .chain(cluster.map(|cluster| format!("--clusters={cluster}")))
+        };
+        job("report", "slurm-report.log", &after.into_iter().flat_map(wait).collect::<Vec<_>>(), merge.clone())
+    };
+    if args.dry_run || !own.is_empty() {
+        let report = report_job(array.as_ref().map(|_| ("ARRAY_JOB_ID".to_owned(), None)));
+        return print_blocks(array.iter().chain([&report]).map(Job::shown).collect::<Result<Vec<_>>>()?);
+    }
+    {
+        let folder = Folder::open(&root, Access::Alone)?;
+        folder.check_free(report::CERTAIN_FILES)?;
+        folder.write_plan(&plan)?;
+    }
+    let submitted = array.as_ref().map(Job::submit).transpose()?;
+    let first_line = match &submitted {
+        Some((id, _)) => format!(
+            "Array job {id} runs {} of {} ({}).\n",
+            counted(shards.len(), "shard"),
+            args.shards,
+            counted(trials, "trial")
+        ),
+        None => "Every trial is stored already.\n".to_owned(),
+    };
+    let report = report_job(submitted).submit();
+    print(&first_line)?;
+    print(&format!("Job {} writes the report to {out}. The logs go to {logs}.\n", report?.0))
+}

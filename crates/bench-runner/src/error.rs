@@ -1,0 +1,85 @@
+use std::fmt::{self, Display};
+use std::io;
+use std::path::Path;
+
+/// Why a command stopped, in words for its user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: Kind,
+    message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Input,
+    Other,
+    ClosedPipe,
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Bad input or usage.
+    pub(crate) fn input(message: impl Display) -> Self {
+        Self { kind: Kind::Input, message: message.to_string() }
+    }
+
+    pub(crate) fn other(message: impl Display) -> Self {
+        Self { kind: Kind::Other, message: message.to_string() }
+    }
+
+    /// Bad input somewhere in a file.
+    pub(crate) fn in_file(file: &str, message: impl Display) -> Self {
+        Self::input(format_args!("{file}: {message}"))
+    }
+
+    /// Bad input on a line, counted from 1.
+    pub(crate) fn at(file: &str, line: u64, message: impl Display) -> Self {
+        Self::input(format_args!("{file}:{line}: {message}"))
+    }
+
+    pub(crate) fn reading(file: impl Display, cause: impl Display) -> Self {
+        Self::input(format_args!("{file}: cannot read it: {cause}"))
+    }
+
+    pub(crate) fn writing(path: &Path, cause: impl Display) -> Self {
+        Self::other(format_args!("{}: cannot write it: {cause}", path.display()))
+    }
+
+    pub(crate) fn is_closed_pipe(&self) -> bool {
+        self.kind == Kind::ClosedPipe
+    }
+
+    /// 2 for bad input or usage, 1 for anything else.
+    pub fn exit_status(&self) -> u8 {
+        if self.kind == Kind::Input { 2 } else { 1 }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A failure to write to a stream.
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        let kind = if error.kind() == io::ErrorKind::BrokenPipe { Kind::ClosedPipe } else { Kind::Other };
+        Self { kind, message: format!("cannot write the output: {error}") }
+    }
+}
+
+impl From<nb_core::Error> for Error {
+    fn from(error: nb_core::Error) -> Self {
+        Self::input(error)
+    }
+}
+
+impl From<discretize::Error> for Error {
+    fn from(error: discretize::Error) -> Self {
+        Self::input(error)
+    }
+}

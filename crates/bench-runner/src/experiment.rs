@@ -1,0 +1,137 @@
+//! A study: its data loaded, its trials planned, and the running of them.
+
+mod fold_file;
+mod plan;
+mod schedule;
+mod trial;
+
+use nb_core::{Binning, Column, Dataset};
+pub use plan::{Cell, DatasetPlan, Key, Plan};
+use rayon::prelude::*;
+pub use schedule::{Ledger, Shard, Threads};
+pub use trial::Trial;
+
+use crate::config::{Config, DatasetConfig};
+use crate::error::{Error, Result};
+use crate::input::{Request, load};
+use crate::resample::{Rows, Splitter};
+
+/// A column is described by at most this many of its rows.
+const MOST_LANDMARKS: usize = 2000;
+
+pub struct Study {
+    pub plan: Plan,
+    pub warnings: Vec<String>,
+    config: Config,
+    datasets: Vec<Prepared>,
+}
+
+struct Prepared {
+    data: Dataset,
+    splitter: Splitter,
+    /// The numeric attributes, each with a sorted sample of its values. They only place cuts on a
+    /// common scale for the report; nothing is fitted to them.
+    landmarks: Vec<(usize, Vec<f64>)>,
+    /// The pipelines that share their cuts, and how those are fitted.
+    binnings: Vec<(Result<Binning, nb_core::Error>, Vec<usize>)>,
+}
+
+fn landmarks(data: &Dataset) -> Vec<(usize, Vec<f64>)> {
+    let count = data.rows().min(MOST_LANDMARKS);
+    let rows: Vec<u32> = (0..count).map(|pick| (pick * data.rows() / count) as u32).collect();
+    let sample = |(attribute, column): (usize, &Column)| {
+        let (Column::Numeric(column), mut values) = (column, Vec::new()) else { return None };
+        column.values(&rows, &mut values);
+        values.retain(|value| value.is_finite());
+        values.sort_by(f64::total_cmp);
+        Some((attribute, values))
+    };
+    data.columns().iter().enumerate().filter_map(sample).collect()
+}
+
+/// The protocol that many papers use by mistake: cuts fitted on every row, test rows included.
+fn leaked(data: &Dataset, honest: &Binning) -> Result<Binning, nb_core::Error> {
+    let training = nb_core::Training::new(data).executor(&Threads);
+    let binned = training.bin(honest)?;
+    let fitted = data
+        .schema()
+        .attributes()
+        .iter()
+        .enumerate()
+        .filter_map(|(index, attribute)| Some((attribute.name(), binned.cuts(index)?)));
+    Ok(fitted.fold(Binning::none(), |binning, (name, cuts)| binning.column(name, &Binning::new(cuts.clone()))))
+}
+
+fn binnings(config: &Config, data: &Dataset) -> Vec<(Result<Binning, nb_core::Error>, Vec<usize>)> {
+    let (mut specs, mut groups) = (Vec::new(), Vec::<(_, Vec<usize>)>::new());
+    for (index, pipeline) in config.pipelines.iter().enumerate() {
+        let spec = (pipeline.recipe.binning_spec(), pipeline.leaky_twin_of.is_some());
+        if let Some(group) = specs.iter().position(|known| *known == spec) {
+            groups[group].1.push(index);
+        } else {
+            let binning = pipeline.recipe.binning(data.schema());
+            groups.push((if spec.1 { leaked(data, &binning) } else { Ok(binning) }, vec![index]));
+            specs.push(spec);
+        }
+    }
+    groups
+}
+
+fn prepare(config: &Config, dataset: &DatasetConfig) -> Result<(Prepared, DatasetPlan, Vec<String>)> {
+    let request = Request {
+        test: dataset.test.as_ref(),
+        group: dataset.group.as_deref(),
+        checksums: true,
+        ..Request::new(&dataset.source, &dataset.options)
+    };
+    let mut loaded = load(&request)?;
+    let folds = dataset.folds.as_ref().map(|source| fold_file::read(source, &loaded)).transpose()?;
+    let labelled_in_first =
+        loaded.first_file_rows as usize - loaded.unlabelled.partition_point(|&row| row < loaded.first_file_rows);
+    if dataset.test.is_some() && !(1..loaded.data.rows()).contains(&labelled_in_first) {
+        return Err(Error::input("the training file and the test file each need a row with a class"));
+    }
+    let pair =
+        dataset.test.as_ref().map(|_| (0..loaded.data.rows()).map(|row| u32::from(row < labelled_in_first)).collect());
+    let given_folds = folds.as_ref().map(|folds| folds.of_row.clone()).or(pair);
+    let rows =
+        Rows { name: &dataset.name, labels: loaded.data.labels(), groups: loaded.groups.as_deref(), given_folds };
+    let splitter = Splitter::new(&config.resampling, config.seed, rows)?;
+    let small = splitter.small_classes(loaded.data.labels(), loaded.data.schema().classes());
+    loaded.warnings.extend(small.map(|warning| format!("{}: {warning}", dataset.source.name())));
+    let landmarks = landmarks(&loaded.data);
+    let plan = DatasetPlan::new(dataset, &loaded, &landmarks, splitter.folds(), folds);
+    Ok((
+        Prepared { binnings: binnings(config, &loaded.data), data: loaded.data, splitter, landmarks },
+        plan,
+        loaded.warnings,
+    ))
+}
+
+impl Study {
+    /// Reads the data, and refuses whatever would stop the study later.
+    pub fn new(config: Config) -> Result<Self> {
+        let prepared: Vec<Result<_>> = config
+            .datasets
+            .par_iter()
+            .map(|dataset| prepare(&config, dataset).map_err(|error| config.blame(dataset.line, &error)))
+            .collect();
+        let (mut datasets, mut plans, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        for result in prepared {
+            let (dataset, plan, own_warnings) = result?;
+            datasets.push(dataset);
+            plans.push(plan);
+            warnings.extend(own_warnings);
+        }
+        let schemas: Vec<_> = datasets.iter().map(|dataset| dataset.data.schema()).collect();
+        for pipeline in &config.pipelines {
+            pipeline.recipe.check_columns(&schemas).map_err(|error| config.blame(pipeline.line, &error))?;
+        }
+        Ok(Self { plan: Plan::new(&config, plans)?, warnings, config, datasets })
+    }
+
+    /// Lets go of the data, which a report does not need.
+    pub fn into_plan(self) -> Plan {
+        self.plan
+    }
+}

@@ -1,0 +1,41 @@
+//! One fold number for each data row.
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, Result};
+use crate::input::{Loaded, Source, hex, read_text};
+use crate::limits;
+use crate::words::{counted, quoted};
+
+pub struct GivenFolds {
+    /// For each row that has a class, a position in `numbers`.
+    pub of_row: Vec<u32>,
+    pub numbers: Vec<u32>,
+    pub checksum: String,
+}
+
+pub fn read(source: &Source, loaded: &Loaded) -> Result<GivenFolds> {
+    let (file, text) = (source.name(), read_text(source, limits::DOCUMENT_BYTES)?);
+    let lines = text.replace("\r\n", "\n");
+    let written = (1..).zip(lines.split(['\n', '\r']).map(str::trim)).filter(|line| !line.1.is_empty());
+    let parse = |(line, text): (u64, &str)| {
+        text.parse().map_err(|_| {
+            Error::at(&file, line, format_args!("{} is not a fold number; write one whole number a line", quoted(text)))
+        })
+    };
+    let all: Vec<u32> = written.map(parse).collect::<Result<_>>()?;
+    if all.len() != loaded.first_file_rows as usize {
+        let (numbers, rows) = (counted(all.len(), "fold number"), counted(loaded.first_file_rows, "data row"));
+        return Err(Error::in_file(&file, format_args!("it has {numbers} for {rows}; write one for each")));
+    }
+    let labelled: Vec<u32> =
+        (0..).zip(all).filter(|(row, _)| loaded.unlabelled.binary_search(row).is_err()).map(|(_, fold)| fold).collect();
+    let mut numbers = labelled.clone();
+    numbers.sort_unstable();
+    numbers.dedup();
+    if numbers.len() < 2 {
+        return Err(Error::in_file(&file, "every row is in one fold, which leaves none to train on; use at least two"));
+    }
+    let of_row = labelled.iter().map(|fold| numbers.partition_point(|number| number < fold) as u32).collect();
+    Ok(GivenFolds { of_row, numbers, checksum: hex(&Sha256::digest(&text)) })
+}

@@ -1,0 +1,23 @@
+//! The one way that tables come in: for every command, the config and the form.
+//!
+//! A [`Source`] gives bytes, a format turns them into records of text cells, and a [`Reader`] hands
+//! those on in batches. [`load`] finds the columns' types; [`QueryReader`] takes them from a model.
+
+mod checks;
+mod column;
+mod formats;
+mod header;
+mod number;
+mod options;
+mod query;
+mod reader;
+mod record;
+mod source;
+mod table;
+
+pub use options::{Missing, ReadOptions};
+pub use query::{Expected, QueryReader, typed_value};
+pub use reader::Reader;
+pub use record::Batch;
+pub use source::{Source, hex, read_text};
+pub use table::{Loaded, Request, load};

@@ -1,0 +1,64 @@
+//! The `bench-runner` command as a library, so that a study can run a discretizer of your own
+//! beside the built-in ones.
+//!
+//! ```
+//! use discretize::{Cuts, Discretizer, Histogram};
+//!
+//! struct AtZero;
+//!
+//! impl Discretizer for AtZero {
+//!     fn cuts(&self, _column: &Histogram) -> Cuts {
+//!         [0.0].into_iter().collect()
+//!     }
+//! }
+//!
+//! let methods = bench_runner::Methods::new().with_discretizer("at-zero", AtZero);
+//! bench_runner::run(&methods, ["methods"])?;
+//! # Ok::<(), bench_runner::Error>(())
+//! ```
+//!
+//! A config or a flag can then name `at-zero`. With [`main`], your program is the whole command.
+
+mod commands;
+mod config;
+mod embedded;
+mod error;
+mod experiment;
+mod form;
+mod input;
+mod limits;
+mod measure;
+mod methods;
+mod report;
+mod resample;
+mod stats;
+mod store;
+mod summary;
+mod terminal;
+mod words;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+pub use error::Error;
+pub use methods::Methods;
+
+/// Runs one command, given its arguments without the program's name.
+/// Results go to standard output, and progress and warnings to standard error.
+pub fn run<S: Into<OsString>>(methods: &Methods, arguments: impl IntoIterator<Item = S>) -> Result<(), Error> {
+    match commands::run(methods, arguments.into_iter().map(Into::into).collect()) {
+        Err(error) if error.is_closed_pipe() => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// Runs the command in this process's arguments, and reports any error.
+pub fn main(methods: &Methods) -> ExitCode {
+    run(methods, std::env::args_os().skip(1)).map_or_else(
+        |error| {
+            terminal::tell(format_args!("error: {error}"));
+            ExitCode::from(error.exit_status())
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
