@@ -40,7 +40,7 @@ struct Cli {
     #[command(flatten)]
     run: study::RunArgs,
     /// How many threads to use [default: one for each core]
-    #[arg(long, global = true, value_name = "N", help_heading = "Options", value_parser = clap::value_parser!(u32).range(1..=i64::from(limits::THREADS)))]
+    #[arg(long, global = true, value_name = "N", help_heading = None::<&str>, value_parser = clap::value_parser!(u32).range(1..=i64::from(limits::THREADS)))]
     threads: Option<u32>,
 }
 

@@ -9,6 +9,8 @@ mod formats;
 mod header;
 mod number;
 mod options;
+#[cfg(test)]
+mod properties;
 mod query;
 mod reader;
 mod record;

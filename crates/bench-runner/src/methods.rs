@@ -1,7 +1,7 @@
 //! The table of methods. Parsing, `methods`, the help and the shared property tests all follow it.
 
 #[cfg(test)]
-mod battery;
+pub(crate) mod battery;
 mod classifiers;
 mod discretizers;
 mod spec;

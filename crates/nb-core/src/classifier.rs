@@ -1,5 +1,5 @@
 use crate::model::Fitted;
-use crate::{Aode, Binned, Error, Kdb, NaiveBayes, Tan};
+use crate::{Aode, Binned, Error, Kdb, KdbEnsemble, NaiveBayes, Tan};
 
 /// A classifier and its settings, before fitting.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,8 @@ pub enum Classifier {
     Aode(Aode),
     /// A k-dependence classifier.
     Kdb(Kdb),
+    /// An ensemble of k-dependence classifiers: the most accurate.
+    KdbEnsemble(KdbEnsemble),
     /// The class frequencies alone, as a baseline.
     Majority,
 }
@@ -28,11 +30,6 @@ impl From<NaiveBayes> for Classifier {
 }
 
 impl Classifier {
-    /// Whether every numeric column must have bins.
-    pub fn needs_bins(&self) -> bool {
-        matches!(self, Self::Tan(_) | Self::Aode(_) | Self::Kdb(_))
-    }
-
     /// Checks that the settings are in range. Fitting does so too.
     pub fn check(&self) -> Result<(), Error> {
         match self {
@@ -41,6 +38,7 @@ impl Classifier {
                 Error::check_strength("smoothing", *smoothing)
             }
             Self::Kdb(settings) => settings.check(),
+            Self::KdbEnsemble(settings) => settings.check(),
             Self::Majority => Ok(()),
         }
     }
@@ -53,6 +51,7 @@ impl Classifier {
             Self::Tan(settings) => Fitted::Network(settings.fit(binned)?),
             Self::Aode(settings) => Fitted::Aode(settings.fit(binned)?),
             Self::Kdb(settings) => Fitted::Network(settings.fit(binned)?),
+            Self::KdbEnsemble(settings) => Fitted::Ensemble(settings.fit(binned)?),
             Self::Majority => Fitted::Majority(crate::naive::Majority {}),
         })
     }

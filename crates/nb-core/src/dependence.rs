@@ -5,6 +5,7 @@
 
 mod aode;
 mod counter;
+mod ensemble;
 mod information;
 mod interner;
 mod network;
@@ -13,6 +14,8 @@ mod structure;
 
 pub use aode::Aode;
 pub(crate) use aode::AodeModel;
+pub(crate) use ensemble::Ensemble;
+pub use ensemble::KdbEnsemble;
 pub(crate) use network::Network;
 pub use structure::{Kdb, Tan};
 

@@ -44,7 +44,7 @@ pub use binning::Binning;
 pub use classifier::Classifier;
 pub use concepts::{ConceptLearner, Concepts, Hypothesis};
 pub use dataset::{Categories, Column, Dataset};
-pub use dependence::{Aode, Kdb, Tan};
+pub use dependence::{Aode, Kdb, KdbEnsemble, Tan};
 pub use discretize::MISSING;
 pub use error::Error;
 pub use executor::Executor;

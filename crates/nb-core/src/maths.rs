@@ -1,5 +1,7 @@
 //! Logarithms that are the same on every platform, and quick on counts.
 
+pub(crate) mod single;
+
 use std::sync::LazyLock;
 
 /// Natural logarithms, looked up for small whole numbers.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use discretize::Cuts;
 use serde::{Deserialize, Serialize};
 
-use crate::dependence::{AodeModel, Network};
+use crate::dependence::{AodeModel, Ensemble, Network};
 use crate::naive::{Majority, NaiveModel};
 use crate::query::Rows;
 use crate::tally::Tally;
@@ -36,6 +36,7 @@ pub(crate) enum Fitted {
     NaiveBayes(NaiveModel),
     Network(Network),
     Aode(AodeModel),
+    Ensemble(Ensemble),
     Majority(Majority),
 }
 
@@ -62,6 +63,7 @@ impl Fitted {
             Self::NaiveBayes(model) => model,
             Self::Network(model) => model,
             Self::Aode(model) => model,
+            Self::Ensemble(model) => model,
             Self::Majority(model) => model,
         }
     }

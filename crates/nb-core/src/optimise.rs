@@ -1,5 +1,7 @@
 //! Fits exponents on factors by conditional likelihood, which is convex in them.
 
+use crate::maths::single;
+
 /// Log factors are held within this of their row's largest, so that a zero stays finite.
 const DEEPEST: f64 = -1e4;
 /// Independent running sums, which the compiler keeps in vector registers.
@@ -16,13 +18,19 @@ pub(crate) fn evenly_spaced(labels: &[u32], most: usize) -> Vec<usize> {
     positions
 }
 
-/// Labelled rows with a fixed log score, and features that each add a log factor, by row and class.
+/// Labelled rows with a fixed log score, and features that each add a log factor, by class and row.
 pub(crate) struct Evidence {
+    /// Positions in `possible`.
     labels: Vec<u32>,
     classes: usize,
+    /// The classes with a prior above 0. The others are left out, lest they change even the rounding.
+    possible: Vec<usize>,
     fixed: Vec<f32>,
-    features: Vec<Vec<f32>>,
+    features: Vec<Feature>,
 }
+
+/// One run of rows for each class, so that loops over rows vectorise.
+pub(crate) type Feature = Vec<f32>;
 
 /// Where weights start and may go: from 0 to `most`, drawn to `centre` by a ridge of strength `pull`.
 pub(crate) struct Search<'a> {
@@ -42,36 +50,98 @@ fn dot(a: &[f32], b: &[f32]) -> f64 {
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).map(f64::from).sum()
 }
 
+fn add_scaled(sums: &mut [f32], feature: &[f32], weight: f64) {
+    sums.iter_mut().zip(feature).for_each(|(sum, log)| *sum += weight as f32 * log);
+}
+
 impl Evidence {
-    pub fn new(labels: Vec<u32>, log_prior: &[f64]) -> Self {
-        let prior: Vec<f32> = log_prior.iter().map(|&log| log.max(DEEPEST) as f32).collect();
-        Self { classes: prior.len(), fixed: prior.repeat(labels.len()), labels, features: Vec::new() }
+    pub fn new(labels: &[u32], log_prior: &[f64]) -> Self {
+        let possible: Vec<usize> = (0..log_prior.len()).filter(|&class| log_prior[class].is_finite()).collect();
+        let fixed =
+            possible.iter().flat_map(|&class| std::iter::repeat_n(log_prior[class] as f32, labels.len())).collect();
+        let labels =
+            labels.iter().map(|&label| possible.partition_point(|&class| class < label as usize) as u32).collect();
+        Self { labels, classes: log_prior.len(), possible, fixed, features: Vec::new() }
     }
 
-    pub fn push(&mut self, logs: &[f64]) {
-        let centred = logs.chunks_exact(self.classes).flat_map(|row| {
-            let top = row.iter().copied().fold(f64::MIN, f64::max);
-            row.iter().map(move |log| (log - top).max(DEEPEST) as f32)
-        });
-        self.features.push(centred.collect());
+    fn by_class<T: Copy>(&self, by_row: &[T], convert: impl Fn(T) -> f32) -> Feature {
+        let mut turned = Vec::with_capacity(self.fixed.len());
+        self.possible
+            .iter()
+            .for_each(|&class| turned.extend(by_row.chunks_exact(self.classes).map(|row| row[class]).map(&convert)));
+        turned
+    }
+
+    /// From logarithms by row and class.
+    pub fn feature_of_logs(&self, logs: &mut [f64]) -> Feature {
+        for row in logs.chunks_exact_mut(self.classes) {
+            let top = self.possible.iter().map(|&class| row[class]).fold(f64::MIN, f64::max);
+            row.iter_mut().for_each(|log| *log = (*log - top).max(DEEPEST));
+        }
+        self.by_class(logs, |log| log as f32)
+    }
+
+    /// From positive factors by row and class.
+    pub fn feature_of_factors(&self, factors: &[f32]) -> Feature {
+        let mut feature = self.by_class(factors, |factor| factor);
+        feature.iter_mut().for_each(|factor| *factor = single::log(*factor));
+        feature
+    }
+
+    pub fn extend(&mut self, features: impl IntoIterator<Item = Feature>) {
+        self.features.extend(features);
+    }
+
+    /// Adds a feature whose weight is settled.
+    pub fn add_fixed(&mut self, feature: &[f32], weight: f64) {
+        add_scaled(&mut self.fixed, feature, weight);
+    }
+
+    pub fn weighted_sum(&self, weights: &[f64]) -> Feature {
+        let mut sums = vec![0.0; self.fixed.len()];
+        self.add_features(&mut sums, weights);
+        sums
+    }
+
+    fn add_features(&self, sums: &mut [f32], weights: &[f64]) {
+        for (feature, &weight) in self.features.iter().zip(weights).filter(|pair| *pair.1 != 0.0) {
+            add_scaled(sums, feature, weight);
+        }
+    }
+
+    /// The same rows, with one feature for each group of features.
+    pub fn summed(&self, groups: &[Vec<usize>]) -> Self {
+        let sum = |group: &Vec<usize>| {
+            let mut sums = vec![0.0; self.fixed.len()];
+            group.iter().for_each(|&feature| add_scaled(&mut sums, &self.features[feature], 1.0));
+            sums
+        };
+        let (labels, possible, fixed) = (self.labels.clone(), self.possible.clone(), self.fixed.clone());
+        Self { labels, classes: self.classes, possible, fixed, features: groups.iter().map(sum).collect() }
     }
 
     /// The summed log loss under these weights. Leaves each score's derivative in `scores`.
     fn loss(&self, weights: &[f64], scores: &mut Vec<f32>) -> f64 {
         scores.clone_from(&self.fixed);
-        for (feature, &weight) in self.features.iter().zip(weights).filter(|pair| *pair.1 != 0.0) {
-            scores.iter_mut().zip(feature).for_each(|(score, log)| *score += weight as f32 * log);
+        self.add_features(scores, weights);
+        let rows = self.labels.len();
+        let (mut tops, mut totals) = (vec![f32::MIN; rows], vec![0.0_f32; rows]);
+        scores.chunks_exact(rows).for_each(|class| {
+            tops.iter_mut().zip(class).for_each(|(top, &score)| *top = if score > *top { score } else { *top })
+        });
+        let own = |row: usize| self.labels[row] as usize * rows + row;
+        let shortfall: f64 = (0..rows).map(|row| f64::from(tops[row] - scores[own(row)])).sum();
+        for class in scores.chunks_exact_mut(rows) {
+            for ((score, top), total) in class.iter_mut().zip(&tops).zip(&mut totals) {
+                *score = single::exp_of_negative(*score - top);
+                *total += *score;
+            }
         }
-        let row_loss = |(row, &label): (&mut [f32], &u32)| {
-            let top = row.iter().copied().fold(f32::MIN, f32::max);
-            let own = row[label as usize] - top;
-            row.iter_mut().for_each(|score| *score = libm::expf((*score - top).max(-40.0)));
-            let total: f32 = row.iter().sum();
-            row.iter_mut().for_each(|score| *score /= total);
-            row[label as usize] -= 1.0;
-            f64::from(libm::logf(total) - own)
-        };
-        scores.chunks_exact_mut(self.classes).zip(&self.labels).map(row_loss).sum()
+        scores
+            .chunks_exact_mut(rows)
+            .for_each(|class| class.iter_mut().zip(&totals).for_each(|(score, total)| *score /= total));
+        (0..rows).for_each(|row| scores[own(row)] -= 1.0);
+        shortfall + totals.iter().map(|&total| f64::from(single::log(total))).sum::<f64>()
     }
 
     /// Spectral projected gradient (Birgin, Martínez and Raydan, 2000).

@@ -56,7 +56,7 @@ impl<'a> Training<'a> {
         Self { seed, ..self }
     }
 
-    /// Spreads the columns, or an ensemble's members, over the executor's threads.
+    /// Spreads the columns over the executor's threads.
     #[must_use]
     pub fn executor(self, executor: &'a dyn Executor) -> Self {
         Self { executor: Some(executor), ..self }

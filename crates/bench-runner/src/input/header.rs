@@ -85,6 +85,11 @@ fn check_is_header(
     rows: &[Record],
     warnings: &mut Vec<String>,
 ) -> Result<()> {
+    // Joined files repeat their header, which is no sign of data and gets a message of its own.
+    let repeats = |row: &Record| {
+        headings.iter().all(|heading| number(&heading.name).is_none() && row.cell(heading.cell) == heading.name)
+    };
+    let rows: Vec<&Record> = rows.iter().filter(|row| !repeats(row)).collect();
     let like_data = |heading: &&Heading| {
         let mut below = rows.iter().map(|row| row.cell(heading.cell));
         if number(&heading.name).is_some() {

@@ -1,4 +1,4 @@
-use nb_core::{Aode, Classifier, Convention, Density, Estimator, Kdb, NaiveBayes, Prior, Tan};
+use nb_core::{Aode, Classifier, Convention, Density, Estimator, Kdb, KdbEnsemble, NaiveBayes, Prior, Tan};
 
 use super::spec::{Method, Setting, Settings};
 use crate::error::{Error, Result};
@@ -70,6 +70,22 @@ pub const CLASSIFIERS: &[Method<Classifier>] = &[
             let mut kdb = Kdb::default();
             (kdb.k, kdb.smoothing) = (settings.count("k")?, settings.number("smoothing")?);
             Ok(Classifier::Kdb(kdb))
+        },
+    },
+    Method {
+        name: "kdb-ensemble",
+        about: "many randomised kdb models with fitted exponents; the most accurate",
+        paper: "After Zhang, Petitjean and Buntine (2020)",
+        options: &[
+            Setting::value("members", "20", "how many models are combined"),
+            Setting::value("k", "5", "the most parents"),
+            Setting::value("backoff", "3", "how many rows the estimate with one parent fewer is worth"),
+        ],
+        build: |settings| {
+            let mut ensemble = KdbEnsemble::default();
+            (ensemble.members, ensemble.k) = (settings.count("members")?, settings.count("k")?);
+            ensemble.backoff = settings.number("backoff")?;
+            Ok(Classifier::KdbEnsemble(ensemble))
         },
     },
     Method {

@@ -18,9 +18,9 @@ use crate::summary::Summary;
 
 /// The overview has a panel for each of at most this many datasets; more get a table of colours.
 const MOST_PANELS: usize = 9;
-const COLUMNS_A_FIGURE: usize = 12;
+const COLUMNS_A_FIGURE: usize = 18;
 /// Further columns are in `stability.csv` only.
-const MOST_STABILITY_FIGURES: usize = 6;
+const MOST_STABILITY_FIGURES: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Topic {

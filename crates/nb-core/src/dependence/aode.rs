@@ -10,8 +10,8 @@ use crate::query::Rows;
 use crate::tally::Tally;
 use crate::{Binned, Error, Factor, Part, Term, UNSEEN};
 
-/// The most numbers that the tables of all pairs may hold: about 2 GB.
-const MOST_NUMBERS: f64 = 5e8;
+/// The most numbers that the tables of all pairs may hold: about 400 MB.
+const MOST_NUMBERS: f64 = 1e8;
 
 /// Averaged one-dependence estimators: each attribute that a row has is in turn the parent of all
 /// the others, and the joint probabilities are summed. Webb, Boughton and Wang (2005), "Not So

@@ -60,6 +60,12 @@ impl<'a> Information<'a> {
         WithClass { cost: self.cost(pairs.iter().map(|&pair| pair as usize), range), pairs, range }
     }
 
+    /// `I(a; class)` in nats.
+    pub fn with_the_class(&mut self, joined: &WithClass, a: Codes<'_>) -> f64 {
+        let (alone, rows) = (self.cost(a.codes.iter().map(|&code| slot(code)), a.slots), self.labels.len());
+        (joined.cost + Logs::new().n_log_n(rows as u32) - alone - self.class_cost) / rows as f64
+    }
+
     /// `I(a; b | class)` in nats, where `b_cost` is that of `b` [with the class](Self::with_class).
     pub fn conditional(&mut self, a: &WithClass, b: Codes<'_>, b_cost: f64) -> f64 {
         let joint = self.cost(

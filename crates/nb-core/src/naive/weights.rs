@@ -17,8 +17,8 @@ impl NaiveModel {
         let sample = evenly_spaced(&training.labels, (MOST_LOGS / (attributes * classes).max(1)).max(200));
         let rows: Vec<u32> = sample.iter().map(|&at| training.rows[at]).collect();
         let view = Rows::Stored(training.data, &rows);
-        let mut evidence =
-            Evidence::new(sample.iter().map(|&at| training.labels[at]).collect(), &self.settings.prior.logs(basis));
+        let labels: Vec<u32> = sample.iter().map(|&at| training.labels[at]).collect();
+        let mut evidence = Evidence::new(&labels, &self.settings.prior.logs(basis));
         let (mut codes, mut numbers, mut table) = (Vec::new(), Vec::new(), Vec::new());
         for (index, tally) in basis.tallies.iter().enumerate() {
             let mut logs = vec![0.0; rows.len() * classes];
@@ -30,7 +30,7 @@ impl NaiveModel {
                 view.numbers(index, &mut numbers);
                 curves.add_logs(&numbers, 1.0, self.settings.convention, &mut logs);
             }
-            evidence.push(&logs);
+            evidence.extend([evidence.feature_of_logs(&mut logs)]);
         }
         self.weights = evidence.fit(&Search {
             start: &vec![1.0; attributes],

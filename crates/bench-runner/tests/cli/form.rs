@@ -1,0 +1,90 @@
+//! The form's routes. `scripts/test_browser.py` drives the page itself.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_mentions, number, rows};
+
+struct Server {
+    process: Child,
+    address: String,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+    }
+}
+
+impl Server {
+    fn start(sandbox: &Sandbox, arguments: &str) -> Self {
+        let process = sandbox
+            .command(&format!("serve --no-open {arguments}"))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let mut server = Self { process, address: String::new() };
+        let url = BufReader::new(server.process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        server.address = url.strip_prefix("http://").unwrap().trim_end_matches('/').to_owned();
+        server
+    }
+
+    fn send(&self, request: &str, headers: &str, body: &str) -> (u16, String) {
+        let (mut stream, mut response) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
+        // A refusal may close the connection while the body is still on its way.
+        let _ = stream.write_all(
+            format!(
+                "{request} HTTP/1.0\r\n{headers}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}",
+                body.len()
+            )
+            .as_bytes(),
+        );
+        let _ = stream.read_to_end(&mut response);
+        let response = String::from_utf8(response).unwrap();
+        (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
+    }
+
+    fn ask(&self, request: &str, body: &str) -> (u16, String) {
+        self.send(request, &format!("Host: {}", self.address), body)
+    }
+}
+
+#[test]
+fn the_json_route_answers_as_predict_does() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", "Sepal.Length,Sepal.Width,Petal.Length,Petal.Width\n6.1,?,4.8,1.7\n");
+    for classifier in ["naive-bayes --discretizer none", "aode", "kdb-ensemble"] {
+        sandbox.run(&format!("train @/data/iris.csv --model m.json --classifier {classifier}"));
+        let (expected, server) = (&rows(&sandbox.run("predict m.json q.csv"))[0], Server::start(&sandbox, "m.json"));
+        let question = json!({"values": {"Sepal.Length": 6.1, "Petal.Length": "4.8", "Petal.Width": 1.7}}).to_string();
+        let answer: Value = serde_json::from_str(&server.ask("POST /api/predict", &question).1).unwrap();
+        assert_eq!(answer["predicted"], expected["predicted"]);
+        assert_eq!(answer["posterior"]["virginica"], number(expected, "p_virginica"));
+        assert_mentions(&server.ask("POST /answer", &question).1, &["For and against", "Petal.Width = 1.7"]);
+        assert_eq!(server.ask("POST /api/predict", r#"{"values": {"Sepal.Length": "long"}}"#).0, 400);
+        assert_mentions(&server.ask("POST /api/predict", r#"{"values": {"Sepal.Lenght": 1}}"#).1, &["did you mean"]);
+    }
+}
+
+#[test]
+fn other_sites_large_uploads_and_bad_files_are_turned_away() {
+    let sandbox = Sandbox::new();
+    let (server, table) = (Server::start(&sandbox, ""), "x,class\np,<b>x</b>\nq,y\n");
+    assert!(server.address.starts_with("127.0.0.1:"));
+    assert_eq!(server.send("GET /", "Host: other.example", "").0, 403);
+    assert_eq!(
+        server.send("POST /api/load", &format!("Host: {}\r\nOrigin: http://other.example", server.address), table).0,
+        403
+    );
+    assert_eq!(server.ask("POST /api/load", &"x".repeat((32 << 20) + 1)).0, 413);
+    sandbox.write("there.csv", table);
+    assert_mentions(&server.ask("POST /api/load?name=there.csv", "").1, &["there.csv: the file is empty"]);
+    assert_mentions(&server.ask("GET /", "").1, &["weather.symbolic", "overcast", "(unknown)"]);
+    assert_eq!(server.ask("POST /api/load?name=t.csv", table).0, 200);
+    let answer = server.ask("POST /answer", r#"{"values": {"x": "p"}}"#).1;
+    assert!(answer.contains("&#60;b&#62;x") && !answer.contains("<b>"));
+}

@@ -1,0 +1,44 @@
+//! What a release stored must open in every later one. The files under `tests/stored` are never rewritten.
+
+use crate::sandbox::{Sandbox, assert_close, files_in, fixture, number, rows};
+
+#[test]
+fn version_1_models_of_every_classifier_still_predict_the_same() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_folder(&fixture("stored/model-1"), ".");
+    let models: Vec<String> = files_in(&sandbox.path("."))
+        .into_keys()
+        .filter_map(|name| name.strip_suffix(".json").map(str::to_owned))
+        .collect();
+    for classifier in sandbox.json("methods")["classifiers"].as_array().unwrap() {
+        assert!(models.iter().any(|model| classifier["name"] == *model), "store a model of {}", classifier["name"]);
+    }
+    for model in models {
+        let (found, stored) =
+            (rows(&sandbox.run(&format!("predict {model}.json query.csv"))), sandbox.rows(&format!("{model}.csv")));
+        assert_eq!(found.len(), stored.len());
+        for (found, stored) in found.iter().zip(&stored) {
+            assert_eq!(found["predicted"], stored["predicted"], "{model}");
+            assert_close(number(found, "p_good"), number(stored, "p_good"), 1e-12);
+        }
+    }
+}
+
+#[test]
+fn a_version_1_study_folder_still_reports_the_same() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_folder(&fixture("stored/study-1"), ".");
+    // One of its pipelines failed, so that failures are stored too.
+    sandbox.expect(1, "report folder");
+    for file in ["trials.csv", "summary.csv", "predictions.csv", "probabilities.csv", "splits.csv", "stability.csv"] {
+        let (found, stored) = (sandbox.rows(&format!("folder/{file}")), sandbox.rows(&format!("expected/{file}")));
+        assert_eq!(found.len(), stored.len());
+        assert!(
+            found.iter().zip(&stored).all(|(found, stored)| stored.iter().all(|(column, cell)| found[column] == *cell)),
+            "{file}"
+        );
+    }
+    sandbox
+        .write("folder/study.json", sandbox.read("folder/study.json").replace("\"version\": 1", "\"version\": 99"))
+        .refuses("report folder", &["newer release"]);
+}

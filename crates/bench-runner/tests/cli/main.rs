@@ -1,0 +1,14 @@
+//! Drives the real binary.
+
+mod cases;
+mod data_files;
+mod docs;
+mod form;
+mod formats;
+mod models;
+mod peers;
+mod resume;
+mod sandbox;
+mod slurm;
+mod sources;
+mod studies;
