@@ -1,0 +1,119 @@
+"""Times bench-runner beside its peers on the same work. `run.sh` installs them and starts this."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from statistics import mean
+
+import programs
+from programs import HOME, ROOT, Command, Result, Study, fastest_of, large_table, peer, usage_of
+from tables import Figure, Ratio, duration, save
+
+SMALL = {name: ROOT / f"data/{name}.csv" for name in ("iris", "wine", "ionosphere")}
+OTHER_R_METHODS = {
+    "mdlp": "mdlp",
+    "caim": "caim",
+    "cacc": "cacc:variant=r",
+    "ameva": "ameva",
+    "chi2": "chi2:variant=r",
+    "modified-chi2": "modified-chi2",
+    "extended-chi2": "extended-chi2",
+}
+
+
+def beside(study: Study, command: Command, shared_repeats: int, our_repeats: int, *last: str) -> tuple[Result, Result]:
+    """The peer's result and ours. Both accuracies are of the same splits; our time is of many more."""
+    splits, accuracy = study.export_splits(shared_repeats)
+    return peer([*command, study.data, splits, *last]), Result(study.seconds_per_trial(our_repeats), accuracy)
+
+
+def r() -> Iterator[Ratio]:
+    for name, data in SMALL.items():
+        results = beside(
+            Study(data, "discretizer = 'chimerge'"), programs.R, 4 if name == "iris" else 1, 2000, "chimerge"
+        )
+        yield Ratio("chimerge", name, "R", *results)
+    for method, spec in OTHER_R_METHODS.items():
+        study = Study(SMALL["wine"], f"discretizer = '{spec}'", (0.7,))
+        yield Ratio(method, "wine", "R", *beside(study, programs.R, 2, 2000, method))
+
+
+def at_every_size(discretizer: str, preset: str, name: str, command: Command) -> Iterator[Ratio]:
+    pipeline, work = f"preset = '{preset}'\ndiscretizer = '{discretizer}'", discretizer.split(":")[0]
+    for dataset, data in SMALL.items():
+        yield Ratio(work, dataset, name, *beside(Study(data, pipeline), command, 20, 5000))
+    yield Ratio(work, "100,000 × 20", name, *beside(Study(large_table(100_000), pipeline), command, 1, 10))
+
+
+def weka() -> Iterator[Ratio]:
+    return at_every_size("mdlp", "weka", "Weka", [*programs.WEKA, "time"])
+
+
+def sklearn() -> Iterator[Ratio]:
+    return at_every_size("equal-width:variant=sklearn", "sklearn", "scikit-learn", [*programs.PYTHON, "equal-width"])
+
+
+def rust() -> Iterator[Ratio]:
+    lines = (line.split() for line in programs.output_of([programs.RUST_PEERS, "gaussian"]).splitlines())
+    results = {name: Result(float(seconds), float(accuracy)) for name, seconds, accuracy in lines}
+    for name in ("linfa-bayes", "smartcore"):
+        yield Ratio("Gaussian", "100,000 × 20", name, results[name], results["ours"])
+    faster = min(("linfa-bayes", "smartcore"), key=lambda name: results[name].seconds)
+    yield Ratio("Gaussian, with our sorting", "100,000 × 20", faster, results[faster], results["ours-with-sorting"])
+
+
+def forest() -> Iterator[Ratio]:
+    shipped = (ROOT / "experiments/classifiers.toml").read_text()
+    datasets = shipped[shipped.index("[[dataset]]") :].replace("../data", str(ROOT / "data"))
+    (HOME / "study.toml").write_text(f"resampling.kind = 'file'\n[[pipeline]]\nclassifier = 'kdb-ensemble'\n{datasets}")
+    usage = usage_of(HOME / "study.toml", "--out", HOME / "study", "--fresh", "--threads", "1")
+    accuracy = mean(float(row["accuracy_pooled"]) for row in programs.rows_of(HOME / "study/summary.csv"))
+    theirs = peer([*programs.PYTHON, "forest", ROOT / "data/uci"])
+    yield Ratio("kdb-ensemble", "20 datasets", "random forest", theirs, Result(usage.processor, accuracy))
+
+
+def large() -> Iterator[Figure]:
+    def one_trial(rows: int) -> programs.Usage:
+        return fastest_of(*Study(large_table(rows), "discretizer = 'mdlp'", (0.7,)).arguments(1))
+
+    million, ten_million = one_trial(1_000_000), one_trial(10_000_000)
+    pandas = peer([*programs.PYTHON, "read-csv", large_table(1_000_000)]).seconds
+    remark = f"pandas' `read_csv` alone takes {duration(pandas)}, {pandas / million.wall:.1f}× as long"
+    yield Figure("read 1,000,000 × 20, run one `mdlp` trial, report", million, remark)
+    yield Figure("the same at 10,000,000 × 20", ten_million, f"{ten_million.wall / million.wall:.1f}× the time")
+    usage_of("train", large_table(100_000), "--model", HOME / "model.json")
+    yield Figure("`predict` 1,000,000 × 20", fastest_of("predict", HOME / "model.json", large_table(1_000_000)), "")
+
+
+def studies() -> Iterator[Figure]:
+    out = ["--out", str(HOME / "study"), "--fresh"]
+    one, two = (fastest_of(*out, "--threads", threads, passes=5) for threads in "12")
+    yield Figure("the published study, one thread", one, "15,000 trials, tables, plots and report")
+    yield Figure("the same, two threads", two, f"{one.wall / two.wall:.2f}× as fast")
+    yield Figure(
+        "1,000,000 trials on iris", usage_of(*Study(SMALL["iris"], "preset = 'makarevich-2016'").arguments(200_000)), ""
+    )
+    yield Figure(
+        "`experiments/discretizers.toml`", usage_of(ROOT / "experiments/discretizers.toml", *out), "1,800 trials"
+    )
+
+
+PARTS: dict[str, Callable[[], Iterator[Ratio] | Iterator[Figure]]] = {
+    part.__name__: part for part in (r, weka, sklearn, rust, forest, large, studies)
+}
+
+
+def main(chosen: list[str]) -> None:
+    if not set(chosen) <= set(PARTS):
+        sys.exit(f"the parts are: {', '.join(PARTS)}")
+    lines: list[Ratio | Figure] = []
+    for name in chosen or PARTS:
+        for line in PARTS[name]():
+            print(line.row(), flush=True)
+            lines.append(line)
+    if not chosen:
+        save(lines, os.cpu_count() or 1)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
