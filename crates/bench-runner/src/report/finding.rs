@@ -127,7 +127,7 @@ fn published(summary: &Summary<'_>) -> Vec<String> {
         let placed: Vec<_> = summary
             .cells
             .iter()
-            .filter(|cell| cell.cell.pipeline == pipeline)
+            .filter(|cell| cell.cell.pipeline == pipeline && cell.trials > 0)
             .filter_map(|cell| cell.published)
             .collect();
         let (inside, name) =
