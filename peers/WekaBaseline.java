@@ -75,14 +75,19 @@ final class WekaBaseline {
     return sum / splits.size();
   }
 
+  /** The loader renames a class 1 as 1.0. */
+  private static String className(Instances data, int label) {
+    return data.classAttribute().value(label).replaceFirst("\\.0$", "");
+  }
+
   private static void printPosteriors(Instances data, String split) throws Exception {
     NaiveBayes model = fit(data, split, false);
     StringBuilder text = new StringBuilder("predicted");
     for (int label = 0; label < data.numClasses(); label++) {
-      text.append(",p_").append(data.classAttribute().value(label));
+      text.append(",p_").append(className(data, label));
     }
     for (int row = split.indexOf('1'); row >= 0; row = split.indexOf('1', row + 1)) {
-      text.append('\n').append(data.classAttribute().value((int) model.classifyInstance(data.instance(row))));
+      text.append('\n').append(className(data, (int) model.classifyInstance(data.instance(row))));
       for (double probability : model.distributionForInstance(data.instance(row))) {
         text.append(',').append(probability);
       }

@@ -42,7 +42,6 @@ def measures() -> None:
     predictions, probabilities = (
         pd.read_csv(
             HOME / f"study/{name}.csv",
-            float_precision="round_trip",
             dtype={"actual": str, "predicted": str, "class": str},
         ).groupby(TRIAL, sort=False)
         for name in ("predictions", "probabilities")

@@ -79,7 +79,8 @@ fn delimited_text_in_its_many_forms() {
 #[test]
 fn other_formats_give_the_same() {
     let (names, body) = (["größe", "depth", "soil", "class"], CLEAN.split_once('\n').unwrap().1);
-    let each_row = |write: &dyn Fn(Vec<(&str, &str)>) -> String| {
+    type Fields<'a> = Vec<(&'a str, &'a str)>;
+    let each_row = |write: &dyn Fn(Fields<'_>) -> String| {
         body.lines()
             .map(|line| write(names.into_iter().zip(line.split(',')).filter(|cell| cell.1 != "?").collect()) + "\n")
             .collect::<String>()
@@ -244,8 +245,8 @@ fn doubtful_files_get_one_warning() {
     let twelve = |cell: fn(usize) -> String, class: fn(usize) -> String| {
         format!("x,class\n{}", (0..12).map(|row| format!("{},{}\n", cell(row), class(row))).collect::<String>())
     };
-    let (two, three): (fn(usize) -> String, fn(usize) -> String) =
-        (|row| format!("c{}", row % 2), |row| format!("v{}", row % 3));
+    type Label = fn(usize) -> String;
+    let (two, three): (Label, Label) = (|row| format!("c{}", row % 2), |row| format!("v{}", row % 3));
     let cases: Vec<(String, &[&str])> = vec![
         (CLEAN.replace("loam", "Clay"), &["t:6", "letter case"]),
         (CLEAN.replace("17,loam,mäßig", "17,loam,GUT"), &["t:6", "letter case"]),
