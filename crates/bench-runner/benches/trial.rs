@@ -1,6 +1,6 @@
 //! The steps of a trial, on the published study's data and on larger copies of wine.
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion, Throughput};
 use discretize::{ChiMerge, Mdlp};
 use nb_core::{Binning, Categories, Dataset, NaiveBayes, Training};
 
@@ -54,5 +54,8 @@ fn steps(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, steps);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    steps(&mut criterion);
+    criterion.final_summary();
+}

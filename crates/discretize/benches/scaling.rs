@@ -1,6 +1,6 @@
 //! Every single-column method on ever longer columns of distinct values.
 
-use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use discretize::{ChiMerge, Discretizer, EqualFrequency, EqualWidth, Histogram, Mdlp, Pkid, TopDown};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
@@ -43,5 +43,8 @@ fn scaling(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, scaling);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    scaling(&mut criterion);
+    criterion.final_summary();
+}

@@ -18,6 +18,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const COLUMNS: usize = 20;
 const PASSES: usize = 15;
+/// smartcore's fit is quadratic in the rows, so one pass of it is enough.
+const LONG_PASS_SECONDS: f64 = 5.0;
 
 /// Normal values to four decimals, in three classes that overlap.
 fn rows() -> impl Iterator<Item = (Vec<f64>, u32)> {
@@ -50,6 +52,9 @@ fn time(name: &str, actual: &[u32], mut fit_and_predict: impl FnMut() -> Result<
         let start = Instant::now();
         predicted = fit_and_predict()?;
         fastest = fastest.min(start.elapsed().as_secs_f64());
+        if fastest > LONG_PASS_SECONDS {
+            break;
+        }
     }
     let correct = predicted.iter().zip(actual).filter(|(predicted, actual)| predicted == actual).count();
     println!("{name} {fastest} {}", correct as f64 / actual.len() as f64);
