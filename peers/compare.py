@@ -21,28 +21,33 @@ OTHER_R_METHODS = {
 }
 
 
-def beside(study: Study, command: Command, shared_repeats: int, our_repeats: int, *last: str) -> tuple[Result, Result]:
-    """The peer's result and ours. Both accuracies are of the same splits; our time is of many more."""
-    splits, accuracy = study.export_splits(shared_repeats)
-    return peer([*command, study.data, splits, *last]), Result(study.seconds_per_trial(our_repeats), accuracy)
+def beside(study: Study, command: Command, repeats: tuple[int, int], *last: str, rounds: int = 1) -> list[Result]:
+    """The peer's result and ours. Both accuracies are of the first count of repeats; our time is of the second.
+    The two take turns, since a shared machine's speed drifts, and each keeps its fastest round."""
+    splits, accuracy = study.export_splits(repeats[0])
+    turns = [
+        (peer([*command, study.data, splits, *last]), Result(study.seconds_per_trial(repeats[1]), accuracy))
+        for _ in range(rounds)
+    ]
+    return [min(side, key=lambda result: result.seconds) for side in zip(*turns, strict=True)]
 
 
 def r() -> Iterator[Ratio]:
     for name, data in SMALL.items():
         results = beside(
-            Study(data, "discretizer = 'chimerge'"), programs.R, 4 if name == "iris" else 1, 2000, "chimerge"
+            Study(data, "discretizer = 'chimerge'"), programs.R, (4 if name == "iris" else 1, 1000), "chimerge"
         )
         yield Ratio("chimerge", name, "R", *results)
     for method, spec in OTHER_R_METHODS.items():
         study = Study(SMALL["wine"], f"discretizer = '{spec}'", (0.7,))
-        yield Ratio(method, "wine", "R", *beside(study, programs.R, 2, 2000, method))
+        yield Ratio(method, "wine", "R", *beside(study, programs.R, (2, 2000), method))
 
 
 def at_every_size(discretizer: str, preset: str, name: str, command: Command) -> Iterator[Ratio]:
     pipeline, work = f"preset = '{preset}'\ndiscretizer = '{discretizer}'", discretizer.split(":")[0]
     for dataset, data in SMALL.items():
-        yield Ratio(work, dataset, name, *beside(Study(data, pipeline), command, 20, 5000))
-    yield Ratio(work, "100,000 × 20", name, *beside(Study(large_table(100_000), pipeline), command, 1, 10))
+        yield Ratio(work, dataset, name, *beside(Study(data, pipeline), command, (20, 2000), rounds=3))
+    yield Ratio(work, "100,000 × 20", name, *beside(Study(large_table(100_000), pipeline), command, (1, 5), rounds=3))
 
 
 def weka() -> Iterator[Ratio]:

@@ -4,7 +4,9 @@
 //! those on in batches. [`load`] finds the columns' types; [`QueryReader`] takes them from a model.
 
 mod checks;
+mod checksum;
 mod column;
+mod decimal;
 mod formats;
 mod header;
 mod number;
@@ -17,9 +19,10 @@ mod record;
 mod source;
 mod table;
 
+pub use checksum::hex;
 pub use options::{Missing, ReadOptions};
 pub use query::{Expected, QueryReader, typed_value};
 pub use reader::Reader;
 pub use record::Batch;
-pub use source::{Source, hex, read_text};
+pub use source::{Source, read_text};
 pub use table::{Loaded, Request, load};

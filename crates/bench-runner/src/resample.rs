@@ -200,15 +200,15 @@ impl Splitter {
 
     /// A warning about classes that some split cannot both train and test.
     pub fn small_classes(&self, labels: &[u32], classes: &[String]) -> Option<String> {
+        let mut sizes = vec![0; classes.len()];
+        labels.iter().for_each(|&label| sizes[label as usize] += 1);
         let too_small = |rows: usize| match &self.resampling.scheme {
             Scheme::Holdout(ratios) => ratios.iter().any(|&ratio| training_rows(rows, ratio) == rows),
             Scheme::Folds(folds) => rows < *folds as usize,
             _ => rows < 2,
         };
-        let small: Vec<String> = (strata(labels).iter().filter(|rows| too_small(rows.len())))
-            .map(|rows| {
-                format!("{} ({})", quoted(&classes[labels[rows[0] as usize] as usize]), counted(rows.len(), "row"))
-            })
+        let small: Vec<String> = (classes.iter().zip(sizes).filter(|&(_, rows)| rows > 0 && too_small(rows)))
+            .map(|(class, rows)| format!("{} ({})", quoted(class), counted(rows, "row")))
             .collect();
         (!small.is_empty()).then(|| {
             format!(

@@ -1,6 +1,11 @@
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Discretizer, Error, Histogram};
+
+const SEARCHES_AT_ONCE: usize = 5;
 
 /// Finite, strictly increasing cut points. `n` cuts make `n + 1` bins, the outer ones open-ended.
 ///
@@ -86,12 +91,36 @@ impl Cuts {
         }
     }
 
-    /// For each cut, how many of the sorted values lie in the bins below it.
-    pub(crate) fn ends<'a>(&'a self, sorted: &'a [f64]) -> impl Iterator<Item = usize> + 'a {
-        self.points.iter().map(move |&cut| {
-            let last_below = if self.ties_upward { cut.next_down() } else { cut };
-            sorted.partition_point(|&value| value <= last_below)
-        })
+    /// Calls `visit` with each bin's share of the sorted values, in order.
+    #[inline(always)]
+    pub(crate) fn for_each_span(&self, sorted: &[f64], mut visit: impl FnMut(usize, Range<usize>)) {
+        let (mut ends, mut start) = ([0; SEARCHES_AT_ONCE], 0);
+        for bin in 0..self.bins() {
+            if bin % SEARCHES_AT_ONCE == 0 && bin < self.points.len() {
+                ends = self.ends(bin, sorted);
+            }
+            let end = if bin < self.points.len() { ends[bin % SEARCHES_AT_ONCE] } else { sorted.len() };
+            visit(bin, start..end);
+            start = end;
+        }
+    }
+
+    /// How many of the sorted values lie below each of the cuts from `first` on. A binary search
+    /// mostly waits for its loads, so several go in step.
+    fn ends(&self, first: usize, sorted: &[f64]) -> [usize; SEARCHES_AT_ONCE] {
+        let last_below: [f64; SEARCHES_AT_ONCE] = std::array::from_fn(|at| {
+            let cut = self.points[(first + at).min(self.points.len() - 1)];
+            if self.ties_upward { cut.next_down() } else { cut }
+        });
+        let (mut ends, mut left) = ([0; SEARCHES_AT_ONCE], sorted.len() + 1);
+        while left > 1 {
+            let half = left / 2;
+            for (end, last) in ends.iter_mut().zip(last_below) {
+                *end = select_unpredictable(sorted[*end + half - 1] <= last, *end + half, *end);
+            }
+            left -= half;
+        }
+        ends
     }
 
     /// A bin as an interval, such as `(1.5, 2.5]`, with as few digits as keep the cuts apart.

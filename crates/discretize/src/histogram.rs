@@ -175,19 +175,42 @@ impl Histogram {
     #[inline(always)]
     fn sum_bins(&self, cuts: &Cuts, binned: &mut Vec<u32>, k: usize) {
         binned.resize(cuts.bins() * k, 0);
-        let mut start = 0;
-        for (sums, end) in binned.chunks_exact_mut(k).zip(cuts.ends(&self.values).chain([self.values.len()])) {
-            add_rows(sums, &self.counts[start * k..end * k], k);
-            start = end;
+        let mut store = Sums::default();
+        cuts.for_each_span(
+            &self.values,
+            #[inline(always)]
+            |bin, span| {
+                let sums = store.zeros(k);
+                self.counts[span.start * k..span.end * k].chunks_exact(k).for_each(|row| add(sums, row));
+                binned[bin * k..][..k].copy_from_slice(sums);
+            },
+        );
+    }
+}
+
+/// A count for each class, which stays in registers where their number is a small constant.
+#[derive(Default)]
+pub(crate) struct Sums {
+    few: [u32; 3],
+    many: Vec<u32>,
+}
+
+impl Sums {
+    #[inline(always)]
+    pub fn zeros(&mut self, k: usize) -> &mut [u32] {
+        if k <= self.few.len() {
+            self.few.fill(0);
+            return &mut self.few[..k];
         }
+        self.many.clear();
+        self.many.resize(k, 0);
+        &mut self.many
     }
 }
 
 #[inline(always)]
-fn add_rows(sums: &mut [u32], rows: &[u32], k: usize) {
-    for row in rows.chunks_exact(k) {
-        sums[..k].iter_mut().zip(row).for_each(|(sum, count)| *sum += count);
-    }
+pub(crate) fn add(sums: &mut [u32], row: &[u32]) {
+    sums.iter_mut().zip(row).for_each(|(sum, count)| *sum += count);
 }
 
 /// Packs the rows that have a count at the front, without a branch to mispredict.

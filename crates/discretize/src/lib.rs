@@ -28,6 +28,7 @@ mod mdlp;
 mod merging;
 mod n_log_n;
 mod ranked;
+mod ranking;
 mod table;
 mod top_down;
 mod trace;
@@ -58,6 +59,11 @@ const TIE: f64 = 1e-12;
 pub trait Discretizer: Send + Sync {
     /// The cuts for one column.
     fn cuts(&self, column: &Histogram) -> Cuts;
+
+    /// The same cuts, where a method can find them in these rows sooner than a histogram is counted.
+    fn cuts_without_counts(&self, _column: &RankedColumn, _rows: &[u32]) -> Option<Cuts> {
+        None
+    }
 
     /// The steps behind [`cuts`](Self::cuts).
     fn trace(&self, column: &Histogram) -> Trace {

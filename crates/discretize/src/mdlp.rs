@@ -1,7 +1,8 @@
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::f64::consts::LN_2;
 
 use crate::cuts::midpoint;
+use crate::histogram::{Sums, add};
 use crate::trace::NOTHING_TO_SEPARATE;
 use crate::{Action, Cuts, Discretizer, Histogram, TIE, Trace, n_log_n, with_class_count};
 
@@ -19,10 +20,12 @@ pub struct Mdlp;
 #[derive(Default)]
 struct Boundaries {
     classes: usize,
-    /// For each boundary, the index of the value after it. The column's two ends are included.
+    /// For each boundary, the index of the value after it. The column's two ends are boundaries too.
     next_value: Vec<u32>,
     /// For each boundary, the class counts of the rows before it.
     before: Vec<u32>,
+    /// For each boundary, the cost of the rows on its left and on its right, within its latest span.
+    costs: [Vec<f64>; 2],
     /// Spans of boundaries still to be split.
     pending: Vec<Span>,
 }
@@ -32,10 +35,12 @@ struct Span {
     low: usize,
     high: usize,
     depth: usize,
+    /// The sides whose costs are out of date. A half shares one end, and so one side, with the span it came from.
+    stale: [bool; 2],
 }
 
 thread_local! {
-    static SCRATCH: RefCell<Boundaries> = RefCell::default();
+    static SCRATCH: Cell<Boundaries> = Cell::default();
 }
 
 /// The rows between two boundaries.
@@ -51,28 +56,30 @@ impl Boundaries {
     fn find(&mut self, column: &Histogram, k: usize) {
         let values = column.values().len();
         self.classes = k;
-        self.next_value.clear();
-        self.next_value.resize(values + 1, 0);
-        self.before.clear();
+        self.next_value.resize(values + 2, 0);
         self.before.resize((values + 2) * k, 0);
-        let (cells, before) = (column.cells(), self.before.as_mut_slice());
-        let mut last = 1;
-        for index in 0..values {
-            let row = &cells[index * k..][..k];
-            let following = &cells[(index + 1).min(values - 1) * k..][..k];
-            let mut classes_in_pair = 0;
-            for class in 0..k {
-                let sum = before[last * k + class] + row[class];
-                before[last * k + class] = sum;
-                before[(last + 1) * k + class] = sum;
-                classes_in_pair += usize::from(row[class] | following[class] != 0);
+        let (next_value, before) = (self.next_value.as_mut_slice(), self.before.as_mut_slice());
+        next_value[0] = 0;
+        before[..k].fill(0);
+        let (mut rows, mut last) = (column.cells().chunks_exact(k), 1);
+        let mut store = Sums::default();
+        let sums = store.zeros(k);
+        if let Some(mut previous) = rows.next() {
+            // Every place is written, and kept if it is a boundary, since a branch would be mispredicted.
+            for (index, row) in (1..).zip(rows) {
+                add(sums, previous);
+                before[last * k..][..k].copy_from_slice(sums);
+                next_value[last] = index;
+                last += usize::from(row.iter().zip(previous).filter(|&(a, b)| a | b != 0).count() > 1);
+                previous = row;
             }
-            self.next_value[last] = index as u32 + 1;
-            last += usize::from(classes_in_pair > 1 || index + 1 == values);
+            add(sums, previous);
+            before[last * k..][..k].copy_from_slice(sums);
+            last += 1;
         }
-        self.next_value.truncate(last);
         self.pending.clear();
-        self.pending.push(Span { low: 0, high: last - 1, depth: 0 });
+        self.pending.push(Span { low: 0, high: last - 1, depth: 0, stale: [true; 2] });
+        self.costs.iter_mut().for_each(|costs| costs.resize(last, 0.0));
     }
 
     #[inline(always)]
@@ -91,30 +98,37 @@ impl Boundaries {
         Part { rows: rows as f64, classes: f64::from(classes), cost: table[rows] - sum }
     }
 
-    /// Calls `visit` with each boundary inside the span and the cost that its halves have together.
     #[inline(always)]
-    fn scan(&self, span: Span, table: &[f64], k: usize, mut visit: impl FnMut(usize, f64)) {
-        let (first, last) = (self.counts(span.low, k), self.counts(span.high, k));
-        for (offset, counts) in self.before[(span.low + 1) * k..span.high * k].chunks_exact(k).enumerate() {
-            let (mut left_rows, mut right_rows, mut sum) = (0, 0, 0.0);
-            for class in 0..k {
-                let (left, right) = ((counts[class] - first[class]) as usize, (last[class] - counts[class]) as usize);
-                left_rows += left;
-                right_rows += right;
-                sum += table[left] + table[right];
-            }
-            visit(span.low + 1 + offset, table[left_rows] + table[right_rows] - sum);
+    fn update_costs(&mut self, span: Span, table: &[f64], k: usize) {
+        let (first, last) = (&self.before[span.low * k..][..k], &self.before[span.high * k..][..k]);
+        let inside = self.before[(span.low + 1) * k..span.high * k].chunks_exact(k);
+        let cost = |from: &[u32], to: &[u32]| {
+            let counts = to.iter().zip(from).map(|(to, from)| (to - from) as usize);
+            let (rows, sum) = counts.fold((0, -0.0), |(rows, sum), n| (rows + n, sum + table[n]));
+            table[rows] - sum
+        };
+        let [left, right] = self.costs.each_mut().map(|costs| costs[span.low + 1..].iter_mut().zip(inside.clone()));
+        if span.stale[0] {
+            left.for_each(|(slot, counts)| *slot = cost(first, counts));
+        }
+        if span.stale[1] {
+            right.for_each(|(slot, counts)| *slot = cost(counts, last));
         }
     }
 
-    fn best(&self, span: Span, whole: &Part, table: &[f64]) -> usize {
-        let (mut best, mut to_beat) = (span.low + 1, f64::INFINITY);
-        with_class_count!(self.classes, k => self.scan(span, table, k, |boundary, cost| {
-            let better = cost < to_beat;
-            best = if better { boundary } else { best };
-            to_beat = if better { cost - TIE * whole.rows } else { to_beat };
-        }));
-        best
+    /// Each boundary inside the span, with the cost that its halves have together.
+    #[inline(always)]
+    fn candidates(&self, span: Span) -> impl Iterator<Item = (usize, f64)> {
+        let [left, right] = self.costs.each_ref().map(|costs| &costs[span.low + 1..span.high]);
+        (span.low + 1..).zip(left.iter().zip(right).map(|(left, right)| left + right))
+    }
+
+    /// The leftmost of the cheapest boundaries.
+    fn best(&self, span: Span, whole: &Part) -> usize {
+        // No cost is negative, so their bits order as they do, and whole numbers compare sooner.
+        let lowest = self.candidates(span).map(|(_, cost)| cost.to_bits() as i64).min().unwrap_or(0);
+        let tied = f64::from_bits(lowest as u64) + TIE * whole.rows;
+        self.candidates(span).find(|&(_, cost)| cost <= tied).map_or(span.low + 1, |(boundary, _)| boundary)
     }
 
     /// A cut's information gain and the gain that it needs, both in nats over all its rows.
@@ -135,14 +149,12 @@ impl Part {
         self.classes * self.cost / self.rows
     }
 
-    fn overhead(&self) -> f64 {
+    fn overhead(&self, table: &[f64]) -> f64 {
+        let log = |n: usize| table.get(n).map_or_else(|| libm::log(n as f64), |n_log_n| n_log_n / n as f64);
         // ln(3ᵏ − 2) is k ln 3 to the last bit long before 3ᵏ overflows.
-        let partitions = if self.classes < 39.0 {
-            libm::log((3_u64.pow(self.classes as u32) - 2) as f64)
-        } else {
-            self.classes * libm::log(3.0)
-        };
-        libm::log(self.rows - 1.0) + partitions - self.model_cost()
+        let partitions =
+            3_usize.checked_pow(self.classes as u32).map_or_else(|| self.classes * log(3), |power| log(power - 2));
+        log(self.rows as usize - 1) + partitions - self.model_cost()
     }
 }
 
@@ -157,13 +169,14 @@ fn split(column: &Histogram, mut choose: impl FnMut(&Boundaries, Span, &Part, &[
             if span.high - span.low < 2 {
                 continue;
             }
+            with_class_count!(boundaries.classes, k => boundaries.update_costs(span, table, k));
             let whole = boundaries.part(span.low, span.high, table);
             if let Some(boundary) = choose(&boundaries, span, &whole, table) {
                 chosen.push(boundaries.cut(boundary, column));
                 let depth = span.depth + 1;
                 boundaries.pending.extend([
-                    Span { low: boundary, high: span.high, depth },
-                    Span { low: span.low, high: boundary, depth },
+                    Span { low: boundary, high: span.high, depth, stale: [true, false] },
+                    Span { low: span.low, high: boundary, depth, stale: [false, true] },
                 ]);
             }
         }
@@ -184,12 +197,12 @@ impl Mdlp {
     pub fn draw(&self, column: &Histogram, forced_levels: usize, uniform: &mut dyn FnMut() -> f64) -> Cuts {
         let mut candidates: Vec<(usize, f64, bool)> = Vec::new();
         split(column, |boundaries, span, whole, table| {
-            let overhead = whole.overhead();
+            let overhead = whole.overhead(table);
             candidates.clear();
-            with_class_count!(boundaries.classes, k => boundaries.scan(span, table, k, |boundary, cost| {
+            candidates.extend(boundaries.candidates(span).map(|(boundary, cost)| {
                 let gain = whole.cost - cost;
                 let passes = gain > overhead && gain > boundaries.judge(span, boundary, whole, overhead, table).1;
-                candidates.push((boundary, gain.max(0.0), passes));
+                (boundary, gain.max(0.0), passes)
             }));
             if span.depth >= forced_levels || candidates.iter().any(|candidate| candidate.2) {
                 candidates.retain(|candidate| candidate.2);
@@ -206,8 +219,8 @@ impl Mdlp {
     /// `watch` sees each best cut with its gain and the gain it needs, in bits a row.
     fn run(column: &Histogram, mut watch: impl FnMut(Action, f64, f64, f64)) -> Cuts {
         split(column, |boundaries, span, whole, table| {
-            let boundary = boundaries.best(span, whole, table);
-            let (gain, needed) = boundaries.judge(span, boundary, whole, whole.overhead(), table);
+            let boundary = boundaries.best(span, whole);
+            let (gain, needed) = boundaries.judge(span, boundary, whole, whole.overhead(table), table);
             let accepted = gain > needed && gain > TIE * whole.rows;
             let bits = |nats: f64| nats / whole.rows / LN_2;
             watch(

@@ -1,8 +1,6 @@
-use std::cell::RefCell;
+use std::cell::Cell;
 
-use foldhash::HashMap;
-
-use crate::{Cuts, MISSING};
+use crate::{Cuts, MISSING, ranking};
 
 /// A numeric column sorted once: its distinct values, and each row's place among them.
 ///
@@ -34,35 +32,20 @@ macro_rules! with_ranks {
 pub(crate) use with_ranks;
 
 thread_local! {
-    static BIN_OF_RANK: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
+    static BIN_OF_RANK: Cell<Vec<u32>> = const { Cell::new(Vec::new()) };
 }
 
 impl RankedColumn {
     /// Ranks the values.
     pub fn new(values: &[f64]) -> Self {
-        // Measured data repeats itself, so hashing first leaves far less to sort.
-        let mut seen: HashMap<u64, u32> = HashMap::default();
-        let mut codes: Vec<u32> = values
-            .iter()
-            .map(|&value| {
-                // Adding zero makes −0 and 0 one value.
-                let canonical = if value.is_nan() { f64::NAN.abs() } else { value + 0.0 };
-                let next = seen.len() as u32;
-                *seen.entry(canonical.to_bits()).or_insert(next)
-            })
-            .collect();
-        let mut sorted: Vec<(f64, u32)> = seen.into_iter().map(|(bits, code)| (f64::from_bits(bits), code)).collect();
-        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let mut rank_of_code = vec![0; sorted.len()];
-        for (rank, &(_, code)) in sorted.iter().enumerate() {
-            rank_of_code[code as usize] = rank as u32;
-        }
-        let distinct: Vec<f64> = sorted.iter().map(|pair| pair.0).filter(|value| !value.is_nan()).collect();
-        codes.iter_mut().for_each(|code| *code = rank_of_code[*code as usize]);
-        let ranks = match sorted.len() {
-            ..=0x100 => Ranks::Byte(codes.iter().map(|&rank| rank as u8).collect()),
-            0x101..=0x1_0000 => Ranks::Short(codes.iter().map(|&rank| rank as u16).collect()),
-            _ => Ranks::Long(codes),
+        ranking::on_grid(values).unwrap_or_else(|| ranking::by_hashing(values))
+    }
+
+    pub(crate) fn of_ranks(distinct: Vec<f64>, ranks: impl Iterator<Item = u32>) -> Self {
+        let ranks = match distinct.len() {
+            ..0x100 => Ranks::Byte(ranks.map(|rank| rank as u8).collect()),
+            0x100..0x1_0000 => Ranks::Short(ranks.map(|rank| rank as u16).collect()),
+            _ => Ranks::Long(ranks.collect()),
         };
         Self { distinct, ranks }
     }
@@ -99,14 +82,67 @@ impl RankedColumn {
             let bin_of = |rank: usize| self.distinct.get(rank).map_or(MISSING, |&value| cuts.bin(value) as u32);
             return with_ranks!(self, ranks => bins.extend(rows.iter().map(|&row| bin_of(ranks[row as usize] as usize))));
         }
-        BIN_OF_RANK.with_borrow_mut(|bin_of_rank| {
-            bin_of_rank.clear();
-            for (bin, end) in cuts.ends(&self.distinct).chain([self.distinct.len()]).enumerate() {
-                bin_of_rank.resize(end, bin as u32);
-            }
-            bin_of_rank.push(MISSING);
-            let bin_of_rank = bin_of_rank.as_slice();
+        self.with_bin_of_rank(cuts, MISSING, |bin_of_rank| {
             with_ranks!(self, ranks => bins.extend(rows.iter().map(|&row| bin_of_rank[ranks[row as usize] as usize])));
         });
+    }
+
+    /// As [`Histogram::binned`](crate::Histogram::binned), without the histogram.
+    /// `labels[i]` is the class of `rows[i]`, and is below `classes`.
+    ///
+    /// # Panics
+    /// If a row is past the column's end. A label that is too large may panic or be miscounted.
+    pub fn binned(&self, rows: &[u32], labels: &[u32], classes: usize, cuts: &Cuts) -> Vec<u32> {
+        let mut counts = vec![0; (cuts.bins() + 1) * classes];
+        self.with_bin_of_rank(cuts, cuts.bins() as u32, |bin_of_rank| {
+            let counts = counts.as_mut_slice();
+            with_ranks!(self, ranks => {
+                for (&row, &label) in rows.iter().zip(labels) {
+                    counts[bin_of_rank[ranks[row as usize] as usize] as usize * classes + label as usize] += 1;
+                }
+            });
+        });
+        counts
+    }
+
+    #[inline(always)]
+    fn with_bin_of_rank(&self, cuts: &Cuts, missing: u32, work: impl FnOnce(&[u32])) {
+        // Whole blocks are quicker to write than exact spans, and the next bin writes over the excess.
+        const BLOCK: usize = 16;
+        let mut table = BIN_OF_RANK.take();
+        table.resize(table.len().max(self.distinct.len() + BLOCK), 0);
+        let bin_of_rank = table.as_mut_slice();
+        cuts.for_each_span(&self.distinct, |bin, mut span| {
+            while !span.is_empty() {
+                bin_of_rank[span.start..][..BLOCK].fill(bin as u32);
+                span.start += BLOCK;
+            }
+        });
+        bin_of_rank[self.distinct.len()] = missing;
+        work(bin_of_rank);
+        BIN_OF_RANK.set(table);
+    }
+
+    /// The smallest and largest finite value of these rows.
+    pub(crate) fn range(&self, rows: &[u32]) -> Option<(f64, f64)> {
+        let skipped = usize::from(self.distinct.first() == Some(&f64::NEG_INFINITY));
+        let finite =
+            &self.distinct[skipped..self.distinct.len() - usize::from(self.distinct.last() == Some(&f64::INFINITY))];
+        let (first, last) = (skipped as u32, (skipped + finite.len()).checked_sub(1)? as u32);
+        // Distances from the column's own ends; a rank beyond an end wraps round to a huge one.
+        let (mut above_first, mut below_last) = (u32::MAX, u32::MAX);
+        with_ranks!(self, ranks => {
+            for block in rows.chunks(32) {
+                for &row in block {
+                    let rank = ranks[row as usize] as usize as u32;
+                    above_first = above_first.min(rank.wrapping_sub(first));
+                    below_last = below_last.min(last.wrapping_sub(rank));
+                }
+                if above_first | below_last == 0 {
+                    break;
+                }
+            }
+        });
+        Some((*finite.get(above_first as usize)?, *finite.iter().nth_back(below_last as usize)?))
     }
 }

@@ -1,7 +1,7 @@
 //! Methods that ignore the classes.
 
 use crate::cuts::midpoint;
-use crate::{Cuts, Discretizer, Error, Histogram};
+use crate::{Cuts, Discretizer, Error, Histogram, RankedColumn};
 
 /// Equal steps from the smallest finite value to the largest.
 ///
@@ -29,17 +29,26 @@ impl EqualWidth {
     pub fn as_in_sklearn(self) -> Self {
         Self { sklearn: true, ..self }
     }
+
+    fn between(&self, low: f64, high: f64) -> Cuts {
+        // Halving is exact, and keeps a range wider than the largest double finite.
+        let scale = if (high - low).is_finite() { 1.0 } else { 2.0 };
+        let (start, highest) = (low / scale, high.next_down());
+        let step = (high / scale - start) / self.bins as f64;
+        let cuts: Cuts =
+            (1..self.bins as u32).map(|edge| ((start + f64::from(edge) * step) * scale).min(highest)).collect();
+        if self.sklearn { cuts.ties_upward() } else { cuts }
+    }
 }
 
 impl Discretizer for EqualWidth {
     fn cuts(&self, column: &Histogram) -> Cuts {
         let &[low, .., high] = column.values() else { return Cuts::default() };
-        // Halving is exact, and keeps a range wider than the largest double finite.
-        let scale = if (high - low).is_finite() { 1.0 } else { 2.0 };
-        let step = (high / scale - low / scale) / self.bins as f64;
-        let edges = (1..self.bins).map(|edge| ((low / scale + edge as f64 * step) * scale).min(high.next_down()));
-        let cuts: Cuts = edges.collect();
-        if self.sklearn { cuts.ties_upward() } else { cuts }
+        self.between(low, high)
+    }
+
+    fn cuts_without_counts(&self, column: &RankedColumn, rows: &[u32]) -> Option<Cuts> {
+        column.range(rows).filter(|(low, high)| low < high).map(|(low, high)| self.between(low, high))
     }
 }
 

@@ -1,4 +1,4 @@
-use discretize::{Cuts, Histogram};
+use discretize::{Cuts, Histogram, RankedColumn};
 use serde::{Deserialize, Serialize};
 
 use crate::maths::Logs;
@@ -56,6 +56,10 @@ impl Tally {
             constant: column.values().len() == 1,
             classes: column.classes(),
         }
+    }
+
+    pub fn of_rows(column: &RankedColumn, cuts: Cuts, rows: &[u32], labels: &[u32], classes: usize) -> Self {
+        Self { counts: column.binned(rows, labels, classes, &cuts), cuts: Some(cuts), constant: false, classes }
     }
 
     pub fn of_categories(codes: &[u32], values: usize, rows: &[u32], labels: &[u32], classes: usize) -> Self {

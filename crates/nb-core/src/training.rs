@@ -1,5 +1,5 @@
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use discretize::{Cuts, Histogram, RankedColumn, Table, Trace};
@@ -28,7 +28,7 @@ pub struct Binned<'a> {
 }
 
 thread_local! {
-    static HISTOGRAM: RefCell<Histogram> = RefCell::default();
+    static HISTOGRAM: Cell<Histogram> = Cell::default();
 }
 
 impl<'a> Training<'a> {
@@ -76,9 +76,16 @@ impl<'a> Training<'a> {
                 }
                 Column::Numeric(column) => binning.method(&attribute.name).map(|method| {
                     let fitted = joint.get(index).cloned().flatten();
-                    self.with_histogram(column, |histogram| {
-                        Tally::of_bins(histogram, fitted.unwrap_or_else(|| method.cuts(histogram)))
-                    })
+                    // The histogram also tells whether a column without a cut is constant.
+                    match method
+                        .cuts_without_counts(column, &self.rows)
+                        .filter(|cuts| cuts.bins() > 1 && fitted.is_none())
+                    {
+                        Some(cuts) => Tally::of_rows(column, cuts, &self.rows, &self.labels, self.classes()),
+                        None => self.with_histogram(column, |histogram| {
+                            Tally::of_bins(histogram, fitted.unwrap_or_else(|| method.cuts(histogram)))
+                        }),
+                    }
                 }),
             }
         });
@@ -146,6 +153,12 @@ impl<'a> Training<'a> {
 
     pub(crate) fn classes(&self) -> usize {
         self.data.schema.classes.len()
+    }
+
+    pub(crate) fn rows_by_class(&self) -> Vec<Vec<u32>> {
+        let mut by_class = vec![Vec::new(); self.classes()];
+        self.rows.iter().zip(self.labels.iter()).for_each(|(&row, &label)| by_class[label as usize].push(row));
+        by_class
     }
 
     pub(crate) fn view(&self) -> Rows<'_> {

@@ -37,5 +37,5 @@ pub fn read(source: &Source, loaded: &Loaded) -> Result<GivenFolds> {
         return Err(Error::in_file(&file, "every row is in one fold, which leaves none to train on; use at least two"));
     }
     let of_row = labelled.iter().map(|fold| numbers.partition_point(|number| number < fold) as u32).collect();
-    Ok(GivenFolds { of_row, numbers, checksum: hex(&Sha256::digest(&text)) })
+    Ok(GivenFolds { of_row, numbers, checksum: format!("sha256:{}", hex(&Sha256::digest(&text))) })
 }

@@ -39,7 +39,7 @@ pub struct Plan {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DatasetPlan {
     pub name: String,
-    /// SHA-256 of the data file, then of any test or fold file.
+    /// Of the data file, then of any test or fold file.
     pub checksums: Vec<String>,
     pub rows: u32,
     pub attributes: usize,

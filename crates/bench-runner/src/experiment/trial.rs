@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use nb_core::{Binned, Posteriors, Training};
+use nb_core::{Binned, Dataset, Model, Posteriors, Training};
 use serde::{Deserialize, Serialize};
 
 use super::{Prepared, Study, Threads};
@@ -12,6 +12,7 @@ use crate::resample::Split;
 
 /// Cuts are recorded for this many of a cell's splits, which shows their stability well enough.
 const SPLITS_WITH_CUTS: u32 = 100;
+const ROWS_WORTH_SHARING: usize = 4096;
 
 /// What is stored of a trial. The order of the fields, here and in their types, is the journal's format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,6 +77,16 @@ fn attempt<T>(work: impl FnOnce() -> Result<T, nb_core::Error>) -> Result<T, Str
     outcome?.map_err(|error| error.to_string())
 }
 
+fn predict(model: &Model, data: &Dataset, rows: &[u32], threads: usize) -> Result<Posteriors, nb_core::Error> {
+    if threads < 2 || rows.len() < ROWS_WORTH_SHARING {
+        return model.predict_rows(data, rows);
+    }
+    let (first, second) = rows.split_at(rows.len() / 2);
+    let half = |rows| predict(model, data, rows, threads.div_ceil(2));
+    let (first, second) = rayon::join(|| half(first), || half(second));
+    Ok(first?.followed_by(second?))
+}
+
 impl Study {
     /// Runs the pipelines that are `wanted`, and hands each one's trial to `finish`.
     pub(super) fn run_split(
@@ -114,7 +125,12 @@ impl Study {
                             dataset,
                             binned,
                             &actual,
-                            &model.predict_rows(&dataset.data, &split.test)?,
+                            &predict(
+                                &model,
+                                &dataset.data,
+                                &split.test,
+                                if spread { rayon::current_num_threads() } else { 1 },
+                            )?,
                             place.split,
                         ))
                     })

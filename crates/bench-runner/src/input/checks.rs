@@ -45,6 +45,9 @@ pub fn text_id(name: &str, texts: &Texts) -> Option<String> {
 }
 
 pub fn numeric_id(name: &str, values: &[f64], distinct: usize) -> Option<String> {
+    if values.len() < ENOUGH_ROWS || distinct < values.len() {
+        return None;
+    }
     let whole = || values.iter().all(|value| value.fract() == 0.0);
     let words: Vec<String> = name.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase).collect();
     let named_so = name.ends_with("Id")
@@ -52,8 +55,7 @@ pub fn numeric_id(name: &str, values: &[f64], distinct: usize) -> Option<String>
         || words.iter().any(|word| ["id", "index", "key", "no", "nr", "row"].contains(&word.as_str()));
     let (low, high) = values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
     let consecutive = high - low + 1.0 == distinct as f64 && (values.is_sorted() || distinct >= 30);
-    (values.len() >= ENOUGH_ROWS && distinct == values.len() && (named_so || consecutive) && whole())
-        .then(|| like_an_id(name, "it numbers the rows"))
+    ((named_so || consecutive) && whole()).then(|| like_an_id(name, "it numbers the rows"))
 }
 
 pub fn target(labels: &Texts) -> Option<String> {

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use nb_core::MISSING;
 
 use super::Missing;
+use super::decimal::Numbers;
 use super::formats::Declared;
 use super::number::{Mark, Marks, Spelling, complaint, is_grouped, unit_of};
 use super::reader::composed;
@@ -149,7 +150,7 @@ impl Texts {
 const STRAY_ENDING: &str = ". The rest of the column is numeric; --categorical reads it as categories";
 
 pub enum Cells {
-    Numbers(Vec<f64>, Marks),
+    Numbers(Numbers, Marks),
     Texts(Texts),
 }
 
@@ -163,7 +164,7 @@ impl Builder {
     pub fn new(declared: &Declared, categorical: bool, missing: &Missing) -> Self {
         let cells = match declared {
             Declared::Values(values) => Cells::Texts(Texts::declared(values, missing)),
-            Declared::Numeric if !categorical => Cells::Numbers(Vec::new(), Marks::default()),
+            Declared::Numeric if !categorical => Cells::Numbers(Numbers::default(), Marks::default()),
             _ => Cells::Texts(Texts::default()),
         };
         Self { cells, undecided: *declared == Declared::Nothing && !categorical }
@@ -173,13 +174,20 @@ impl Builder {
         for (at, &row) in rows.iter().enumerate() {
             match &mut self.cells {
                 Cells::Numbers(values, marks) => {
-                    return rows[at..].iter().try_for_each(|&row| {
-                        let (text, line) = (batch.cell(row, cell), batch.line(row));
-                        rules
-                            .number(text, line, marks)
-                            .map(|number| values.push(number))
-                            .ok_or_else(|| (line, complaint(text) + STRAY_ENDING))
-                    });
+                    let takes_decimals = rules.decimal != Some(Mark::Comma) && !rules.missing.has_numbers();
+                    for &row in &rows[at..] {
+                        if let Some(decimal) = batch.decimal(row, cell)
+                            && takes_decimals
+                            && (marks.point_is_clear() || !decimal.has_point())
+                        {
+                            values.push_decimal(decimal);
+                        } else {
+                            let (text, line) = (batch.cell(row, cell), batch.line(row));
+                            let number = rules.number(text, line, marks);
+                            values.push(number.ok_or_else(|| (line, complaint(text) + STRAY_ENDING))?);
+                        }
+                    }
+                    break;
                 }
                 Cells::Texts(texts) => {
                     let known = texts.names.len();
@@ -198,7 +206,7 @@ impl Builder {
         if let Cells::Texts(texts) = &self.cells
             && let Some((values, marks)) = self.undecided.then(|| texts.numbers(rules)).flatten()
         {
-            self.cells = Cells::Numbers(values, marks);
+            self.cells = Cells::Numbers(values.into(), marks);
         }
     }
 

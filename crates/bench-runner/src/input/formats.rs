@@ -8,8 +8,9 @@ mod xml;
 mod xrff;
 
 use super::ReadOptions;
+use super::checksum::Checksum;
 use super::record::{Record, Records};
-use super::source::{Checksum, Source, decoded, peek};
+use super::source::{Source, decoded, peek};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::words::grouped;

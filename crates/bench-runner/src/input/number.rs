@@ -98,6 +98,11 @@ pub struct Marks {
 }
 
 impl Marks {
+    /// Whether further cells with a point have nothing to add.
+    pub fn point_is_clear(&self) -> bool {
+        self.point.as_ref().is_some_and(|seen| seen.clear)
+    }
+
     #[inline]
     pub fn note(&mut self, cell: &str, spelling: Spelling, line: u64) {
         let (seen, mark, other) =

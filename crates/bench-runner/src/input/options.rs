@@ -146,15 +146,18 @@ impl Missing {
     }
 
     pub fn covers(&self, cell: &str) -> bool {
-        let is_code = || {
-            !self.numbers.is_empty() && Spelling::of(cell, None).is_some_and(|number| self.covers_number(number.value))
-        };
+        let is_code =
+            || self.has_numbers() && Spelling::of(cell, None).is_some_and(|number| self.covers_number(number.value));
         cell.is_empty() || self.tokens.iter().any(|token| token == cell) || is_code()
     }
 
     /// A file that declares `NA` as a value means it, unless the user says otherwise.
     pub(super) fn covers_declared(&self, value: &str) -> bool {
         !USUAL_TOKENS.contains(&value) && self.covers(value)
+    }
+
+    pub(super) fn has_numbers(&self) -> bool {
+        !self.numbers.is_empty()
     }
 
     #[inline]

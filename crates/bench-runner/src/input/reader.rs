@@ -6,17 +6,18 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::ReadOptions;
+use super::checksum::Checksum;
 use super::formats::{self, Heading};
 use super::header;
 use super::record::{Batch, Record, Records};
-use super::source::{Checksum, Source};
+use super::source::Source;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::words::{counted, grouped, instead_of, quoted};
 
 const SAMPLE_ROWS: usize = 200;
 /// Small enough to stay in the processor's cache, and large enough to share between threads.
-const BATCH_CELLS: usize = 100_000;
+const BATCH_CELLS: usize = 40_000;
 const BATCH_BYTES: usize = 8 << 20;
 
 pub struct Reader {

@@ -1,13 +1,17 @@
 //! Rows of text cells, kept in one buffer so that no cell is a string of its own.
 
+use std::ops::Range;
+
+use super::decimal::Decimal;
 use crate::error::Result;
 
 /// One row as its format gives it.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
     pub line: u64,
+    /// Each cell is followed by one byte of no meaning, so that a plain line can be taken as it is.
     pub(super) text: String,
-    /// Where each cell ends in `text`.
+    /// Where each cell ends in `text`, after that byte.
     pub(super) ends: Vec<usize>,
 }
 
@@ -28,17 +32,36 @@ impl Record {
 
     pub fn push(&mut self, cell: &str) {
         self.text.push_str(cell);
+        self.text.push(',');
         self.ends.push(self.text.len());
+    }
+
+    /// Takes the cells of a line that has no quote marks.
+    pub(super) fn split(&mut self, line: &str, delimiter: u8) {
+        const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+        self.text.push_str(line);
+        self.text.push(char::from(delimiter));
+        // Cells are too short for a search each, so eight bytes are compared at a time.
+        let (words, rest) = self.text.as_bytes().as_chunks::<8>();
+        for (index, &word) in words.iter().enumerate() {
+            let differing = u64::from_le_bytes(word) ^ u64::from_le_bytes([delimiter; 8]);
+            let mut found = !(((differing & LOW_BITS) + LOW_BITS) | differing | LOW_BITS);
+            while found != 0 {
+                self.ends.push(8 * index + found.trailing_zeros() as usize / 8 + 1);
+                found &= found - 1;
+            }
+        }
+        self.ends.extend((8 * words.len() + 1..).zip(rest).filter(|byte| *byte.1 == delimiter).map(|byte| byte.0));
     }
 
     /// Starts again with these cells, in order of position, and blanks between them.
     pub fn fill(&mut self, line: u64, width: usize, cells: impl IntoIterator<Item = (usize, String)>) {
         self.start(line);
         for (position, cell) in cells {
-            self.ends.resize(position, self.text.len());
+            (self.len()..position).for_each(|_| self.push(""));
             self.push(&cell);
         }
-        self.ends.resize(width, self.text.len());
+        (self.len()..width).for_each(|_| self.push(""));
     }
 
     pub fn len(&self) -> usize {
@@ -47,8 +70,12 @@ impl Record {
 
     /// A cell without the spaces around it; empty past the row's end.
     pub fn cell(&self, index: usize) -> &str {
+        trimmed(self.untrimmed(index))
+    }
+
+    pub(super) fn untrimmed(&self, index: usize) -> &str {
         let Some(&end) = self.ends.get(index) else { return "" };
-        trimmed(&self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..end])
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..end - 1]
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
@@ -87,7 +114,9 @@ impl Batch {
         self.width = width;
         self.text.clear();
         self.bounds.clear();
-        self.bounds.push(0);
+        // So that even the first cell has the word before it that a decimal is read with.
+        self.text.push_str("        ");
+        self.bounds.push(self.text.len() as u32);
         self.lines.clear();
     }
 
@@ -96,7 +125,10 @@ impl Batch {
         let (offset, kept) = (self.text.len(), &record.ends[..self.width.min(record.len())]);
         self.text.push_str(&record.text[..kept.last().copied().unwrap_or(0)]);
         self.bounds.extend(kept.iter().map(|end| (offset + end) as u32));
-        self.bounds.extend(std::iter::repeat_n(self.text.len() as u32, self.width - kept.len()));
+        for _ in kept.len()..self.width {
+            self.text.push(',');
+            self.bounds.push(self.text.len() as u32);
+        }
         self.lines.push(record.line);
     }
 
@@ -116,7 +148,17 @@ impl Batch {
     /// A cell without the spaces around it.
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
+        trimmed(&self.text[self.span(row, column)])
+    }
+
+    #[inline(always)]
+    pub(super) fn decimal(&self, row: usize, column: usize) -> Option<Decimal> {
+        Decimal::parse(self.text.as_bytes(), self.span(row, column))
+    }
+
+    #[inline(always)]
+    fn span(&self, row: usize, column: usize) -> Range<usize> {
         let at = row * self.width + column;
-        trimmed(&self.text[self.bounds[at] as usize..self.bounds[at + 1] as usize])
+        self.bounds[at] as usize..self.bounds[at + 1] as usize - 1
     }
 }

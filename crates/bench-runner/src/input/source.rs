@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use sha2::{Digest, Sha256};
 
+use super::checksum::Checksum;
 use crate::error::{Error, Result};
 use crate::words::instead_of;
 use crate::{limits, terminal};
@@ -25,12 +25,6 @@ pub enum Source {
     Stdin,
     Memory { name: String, bytes: Arc<[u8]> },
 }
-
-/// The SHA-256 of the bytes read so far.
-#[derive(Clone, Default)]
-pub struct Checksum(Arc<Mutex<Sha256>>);
-
-struct Summed(Stream, Checksum);
 
 /// Fails instead of ending at its limit, so that nothing is cut off in silence.
 struct Limited<R> {
@@ -108,7 +102,7 @@ impl Source {
     pub fn open(&self, checksum: Option<&Checksum>) -> Result<Stream> {
         let (mut stream, length) = self.raw()?;
         if let Some(checksum) = checksum {
-            stream = Box::new(Summed(stream, checksum.clone()));
+            stream = checksum.watch(stream, length);
         }
         let (magic, stream) = peek(stream, 2, &self.name())?;
         let limit = limits::unpacked_bytes(length.unwrap_or(160 << 20));
@@ -184,24 +178,6 @@ pub fn read_text(source: &Source, limit: u64) -> Result<String> {
     let file = source.name();
     utf8(read_all(decoded(source.open(None)?, None), limit, &file)?)
         .map_err(|line| Error::at(&file, line, "this is not UTF-8 text; save it as UTF-8"))
-}
-
-pub fn hex(digest: &[u8]) -> String {
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-impl Checksum {
-    pub fn hex(&self) -> String {
-        hex(&self.0.lock().unwrap_or_else(PoisonError::into_inner).clone().finalize())
-    }
-}
-
-impl Read for Summed {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.0.read(buffer)?;
-        self.1.0.lock().unwrap_or_else(PoisonError::into_inner).update(&buffer[..read]);
-        Ok(read)
-    }
 }
 
 impl<R: Read> Read for Limited<R> {

@@ -6,10 +6,10 @@ use discretize::RankedColumn;
 use nb_core::{Categories, Dataset, MISSING};
 use rayon::prelude::*;
 
+use super::checksum::Checksum;
 use super::column::{Builder, Cells, Fault, Rules, Texts};
 use super::formats::Declared;
 use super::number::{self, Mark};
-use super::source::Checksum;
 use super::{Batch, Missing, ReadOptions, Reader, Source, checks};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -284,8 +284,9 @@ impl<'a> Loader<'a> {
         }
         let labels = self.labels()?;
         let file = &self.file;
-        let finish = |mut column: Wanted| {
-            let (finished, id, twins) = if let Cells::Numbers(values, _) = &column.builder.cells {
+        let finish = |values: &mut Vec<f64>, mut column: Wanted| {
+            let (finished, id, twins) = if let Cells::Numbers(numbers, _) = &column.builder.cells {
+                numbers.write_to(values);
                 let ranked = RankedColumn::new(values);
                 let id = checks::numeric_id(&column.name, values, ranked.distinct().len());
                 (Finished::Numeric(ranked), id, None)
@@ -301,7 +302,7 @@ impl<'a> Loader<'a> {
         };
         let mut data = Dataset::new(&self.target.name, labels)?;
         for (name, finished, warning) in
-            std::mem::take(&mut self.columns).into_par_iter().map(finish).collect::<Vec<_>>()
+            std::mem::take(&mut self.columns).into_par_iter().map_init(Vec::new, finish).collect::<Vec<_>>()
         {
             self.warnings.extend(warning);
             data = match finished {
@@ -354,7 +355,7 @@ pub fn load(request: &Request<'_>) -> Result<Loaded> {
         unlabelled: loader.unlabelled,
         first_file_rows,
         groups,
-        checksums: checksums.iter().map(Checksum::hex).collect(),
+        checksums: checksums.iter().map(Checksum::text).collect(),
         notes: reader.notes,
         warnings: loader.warnings,
         missing: missing.clone(),

@@ -42,40 +42,35 @@ impl Moments {
         if self.rows > lost { self.spread / (self.rows - lost).sqrt() } else { 0.0 }
     }
 
-    /// Of the finite numbers in each class, in one pass.
-    pub fn by_class(numbers: &[f64], labels: &[u32], classes: usize) -> Vec<Self> {
-        let plain = Self::scaled(numbers, labels, classes, 1.0);
-        // Squares of huge values overflow; scaling by a power of two is exact.
-        if plain.iter().all(|moments| moments.spread.is_finite()) {
-            plain
-        } else {
-            Self::scaled(numbers, labels, classes, 2_f64.powi(-600))
-        }
+    /// Of the finite numbers. The others may be taken out.
+    pub fn of(numbers: &mut Vec<f64>) -> Self {
+        Self::scaled(numbers, 1.0).unwrap_or_else(|| {
+            numbers.retain(|number| number.is_finite());
+            // Squares of huge values overflow; scaling by a power of two is exact.
+            Self::scaled(numbers, 1.0).or_else(|| Self::scaled(numbers, 2_f64.powi(-600))).unwrap_or_default()
+        })
     }
 
-    fn scaled(numbers: &[f64], labels: &[u32], classes: usize, scale: f64) -> Vec<Self> {
-        // Measuring from each class's first value keeps the sums small, and a constant's exactly 0.
-        let mut sums = vec![[0.0; 4]; classes];
-        for (&number, &label) in numbers.iter().zip(labels).filter(|row| row.0.is_finite()) {
-            let [rows, origin, sum, squares] = &mut sums[label as usize];
-            if *rows == 0.0 {
-                *origin = number * scale;
+    /// Nothing if a sum is not finite.
+    fn scaled(numbers: &[f64], scale: f64) -> Option<Self> {
+        const LANES: usize = 4;
+        // Measuring from the first value keeps the sums small, and a constant's exactly 0.
+        let origin = numbers.first().map_or(0.0, |first| first * scale);
+        let (mut sums, mut squares) = ([0.0; LANES], [0.0; LANES]);
+        let mut add = |block: &[f64]| {
+            for ((sum, square), number) in sums.iter_mut().zip(&mut squares).zip(block) {
+                let offset = number * scale - origin;
+                *sum += offset;
+                *square += offset * offset;
             }
-            let offset = number * scale - *origin;
-            *rows += 1.0;
-            *sum += offset;
-            *squares += offset * offset;
-        }
-        let moments = |[rows, origin, sum, squares]: [f64; 4]| {
-            let shift = sum / rows.max(1.0);
-            let spread = if squares.is_finite() {
-                ((squares - shift * sum).max(0.0).sqrt() / scale).min(f64::MAX)
-            } else {
-                f64::INFINITY
-            };
-            Self { rows, mean: (origin + shift) / scale, spread }
         };
-        sums.into_iter().map(moments).collect()
+        let (blocks, rest) = numbers.as_chunks::<LANES>();
+        blocks.iter().for_each(|block| add(block));
+        add(rest);
+        let (rows, sum, squares): (f64, f64, f64) = (numbers.len() as f64, sums.iter().sum(), squares.iter().sum());
+        let shift = sum / rows.max(1.0);
+        let spread = ((squares - shift * sum).max(0.0).sqrt() / scale).min(f64::MAX);
+        squares.is_finite().then_some(Self { rows, mean: (origin + shift) / scale, spread })
     }
 
     pub fn pooled(classes: &[Self]) -> Self {
@@ -116,16 +111,20 @@ pub(super) fn fit<'a>(
     training: &Training<'_>,
     unbinned: impl Fn(usize) -> Option<&'a RankedColumn> + Sync,
 ) -> Vec<Option<Normals>> {
+    let rows_by_class = training.rows_by_class();
     let measured = training.map(training.data.columns.len(), |index| {
         let column = unbinned(index)?;
         let precision =
             if settings.convention == Convention::Weka { Some(weka_precision(training, column)?) } else { None };
-        let classes = SCRATCH.with_borrow_mut(|scratch| {
-            column.values(&training.rows, &mut scratch.numbers);
-            if let Some(precision) = precision {
-                scratch.numbers.iter_mut().for_each(|number| *number = round_to(precision, *number));
-            }
-            Moments::by_class(&scratch.numbers, &training.labels, training.classes())
+        let classes: Vec<Moments> = SCRATCH.with_borrow_mut(|scratch| {
+            let measure = |rows: &Vec<u32>| {
+                column.values(rows, &mut scratch.numbers);
+                if let Some(precision) = precision {
+                    scratch.numbers.iter_mut().for_each(|number| *number = round_to(precision, *number));
+                }
+                Moments::of(&mut scratch.numbers)
+            };
+            rows_by_class.iter().map(measure).collect()
         });
         let overall = Moments::pooled(&classes);
         (overall.spread > 0.0).then_some((classes, overall, precision))

@@ -139,10 +139,10 @@ impl Delimited {
         let is_row = |line: &str| {
             record.len() > 1 && line.bytes().filter(|&byte| byte == self.delimiter).count() + 1 >= record.len().max(3)
         };
+        let last = record.len().saturating_sub(1);
         let ends_with_file =
-            self.line > record.line && record.text.ends_with(['\n', '\r']) && self.input.buffer().is_empty();
+            self.line > record.line && record.untrimmed(last).ends_with(['\n', '\r']) && self.input.buffer().is_empty();
         let swallows = |cell: &str| cell.split(['\n', '\r']).skip(1).filter(|line| is_row(line)).count() > 1;
-        let last = record.len() - 1;
         match (0..record.len()).find(|&at| {
             swallows(record.cell(at)) || (at == last && ends_with_file && record.cell(at).contains(['\n', '\r']))
         }) {
@@ -163,7 +163,7 @@ impl Delimited {
 fn requote(record: &mut Record, delimiter: char) {
     let raw = std::mem::take(record);
     record.start(raw.line);
-    let piece = |at: usize| &raw.text[at.checked_sub(1).map_or(0, |before| raw.ends[before])..raw.ends[at]];
+    let piece = |at: usize| raw.untrimmed(at);
     let mut at = 0;
     while at < raw.len() {
         let mut quotes = 0;
@@ -192,16 +192,28 @@ impl Records for Delimited {
     fn read(&mut self, record: &mut Record) -> Result<bool> {
         self.skip_line_ends()?;
         record.start(self.line);
+        let input = self.input.buffer();
+        // Most lines have no quote mark, and need no parser.
+        if let Some(end) = memchr::memchr3(b'"', b'\n', b'\r', input)
+            && input[end] != b'"'
+            && self.delimiter != b' '
+        {
+            record.split(
+                std::str::from_utf8(&input[..end]).map_err(|_| not_utf8(&self.file, self.line))?,
+                self.delimiter,
+            );
+            self.input.consume(end);
+            self.after_carriage_return = false;
+            return Ok(true);
+        }
         let Some((length, cells)) = self.parse(record.line)? else { return Ok(false) };
-        let ends = &self.ends[..cells];
-        let text = std::str::from_utf8(&self.bytes[..length])
-            .ok()
-            .filter(|text| text.is_ascii() || ends.iter().all(|&end| text.is_char_boundary(end)));
-        record.text.push_str(text.ok_or_else(|| not_utf8(&self.file, record.line))?);
-        record.ends.extend_from_slice(ends);
-        if self.delimiter == b' ' {
-            record.ends.dedup();
-            record.ends.retain(|&end| end > 0);
+        let (text, mut start) = (std::str::from_utf8(&self.bytes[..length]).ok(), 0);
+        for &end in &self.ends[..cells] {
+            let cell = text.and_then(|text| text.get(start..end)).ok_or_else(|| not_utf8(&self.file, record.line))?;
+            if !cell.is_empty() || self.delimiter != b' ' {
+                record.push(cell);
+            }
+            start = end;
         }
         if memchr::memchr3(b'"', b'\n', b'\r', record.text.as_bytes()).is_some() {
             self.check_quotes(record)?;
