@@ -36,6 +36,25 @@ impl Rules<'_> {
             None => self.missing.covers(cell).then_some(f64::NAN),
         }
     }
+
+    fn read_numbers(
+        self,
+        batch: &Batch,
+        mut rows: &[usize],
+        cell: usize,
+        numbers: &mut Numbers,
+        marks: &mut Marks,
+    ) -> Result<(), Fault> {
+        let takes_decimals = self.decimal != Some(Mark::Comma) && !self.missing.has_numbers();
+        loop {
+            let (text, spans) = batch.column(rows, cell);
+            let taken = if takes_decimals { numbers.take_decimals(text, spans, marks.point_is_clear()) } else { 0 };
+            let Some((&row, rest)) = rows[taken..].split_first() else { return Ok(()) };
+            let (text, line) = (batch.cell(row, cell), batch.line(row));
+            numbers.push(self.number(text, line, marks).ok_or_else(|| (line, complaint(text) + STRAY_ENDING))?);
+            rows = rest;
+        }
+    }
 }
 
 /// Distinct texts with a code a row.
@@ -174,20 +193,7 @@ impl Builder {
         for (at, &row) in rows.iter().enumerate() {
             match &mut self.cells {
                 Cells::Numbers(values, marks) => {
-                    let takes_decimals = rules.decimal != Some(Mark::Comma) && !rules.missing.has_numbers();
-                    for &row in &rows[at..] {
-                        if let Some(decimal) = batch.decimal(row, cell)
-                            && takes_decimals
-                            && (marks.point_is_clear() || !decimal.has_point())
-                        {
-                            values.push_decimal(decimal);
-                        } else {
-                            let (text, line) = (batch.cell(row, cell), batch.line(row));
-                            let number = rules.number(text, line, marks);
-                            values.push(number.ok_or_else(|| (line, complaint(text) + STRAY_ENDING))?);
-                        }
-                    }
-                    break;
+                    return rules.read_numbers(batch, &rows[at..], cell, values, marks);
                 }
                 Cells::Texts(texts) => {
                     let known = texts.names.len();

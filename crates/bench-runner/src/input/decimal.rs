@@ -5,7 +5,7 @@ use std::ops::Range;
 
 /// Up to eight digits with their sign, above four bits that count those after the point.
 #[derive(Clone, Copy)]
-pub struct Decimal(i32);
+struct Decimal(i32);
 
 const MOST_DIGITS: usize = 8;
 
@@ -13,46 +13,69 @@ const fn each(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 
+/// Where a word has its point. The cells of a column mostly agree on it, so it is worked out only when it changes.
+#[derive(Clone, Copy)]
+struct Layout {
+    /// The top bit of each byte that is no digit.
+    others: u64,
+    before_point: u64,
+    point: u64,
+    after_point: u64,
+    decimals: i32,
+}
+
+impl Layout {
+    const WHOLE: Self = Self { others: 0, before_point: 0, point: 0, after_point: u64::MAX, decimals: 0 };
+
+    fn new(others: u64, with_point: bool) -> Option<Self> {
+        let Some(shift) = others.trailing_zeros().checked_sub(7).filter(|_| others != 0) else {
+            return Some(Self::WHOLE);
+        };
+        (with_point && others.is_power_of_two() && shift < 56).then(|| Self {
+            others,
+            before_point: (1 << shift) - 1,
+            point: 0xff << shift,
+            after_point: u64::MAX << (shift + 8),
+            decimals: 7 - shift as i32 / 8,
+        })
+    }
+}
+
+/// Reads cells for as long as they are a minus sign or none, then up to eight digits or seven and a point.
+/// Each is read as one word with the text before it, so a cell at the very start is declined.
+#[inline(always)]
+fn leading_decimals(
+    text: &[u8],
+    spans: impl Iterator<Item = Range<usize>>,
+    with_point: bool,
+) -> impl Iterator<Item = Decimal> {
+    let mut layout = Layout::WHOLE;
+    spans.map_while(move |span| {
+        let word = u64::from_le_bytes(*text.get(..span.end)?.last_chunk()?);
+        let negative = *text.get(span.start)? == b'-';
+        let spare = (span.start + usize::from(negative) + MOST_DIGITS).wrapping_sub(span.end);
+        // Each digit becomes its value, and each byte before the cell a leading zero.
+        let digits = (word ^ each(b'0')) & (spare < MOST_DIGITS).then(|| u64::MAX << (8 * spare))?;
+        let others = (((digits & each(0x7f)) + each(0x80 - 10)) | digits) & each(0x80);
+        if others != layout.others {
+            layout = Layout::new(others, with_point)?;
+        }
+        let digits = (digits & layout.before_point) << 8 | digits & layout.after_point;
+        // Neighbours are joined into numbers of two digits, then four, then eight.
+        let twos = (digits.wrapping_mul((10 << 8) + 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (twos.wrapping_mul((100 << 16) + 1) >> 16) & 0x0000_ffff_0000_ffff;
+        let size = (fours.wrapping_mul((10_000 << 32) + 1) >> 32) as i32;
+        ((word ^ each(b'.')) & layout.point == 0)
+            .then(|| Decimal(select_unpredictable(negative, -size, size) << 4 | layout.decimals))
+    })
+}
+
 impl Decimal {
     const MISSING: Self = Self(15);
 
-    /// The cell at `span`, if it is a minus sign or none, then up to eight digits or seven and a point.
-    /// It is read as one word, with the text before it, so a cell at the very start is declined.
-    #[inline(always)]
-    pub fn parse(text: &[u8], span: Range<usize>) -> Option<Self> {
-        let negative = *text.get(span.start)? == b'-';
-        let length = span.end.wrapping_sub(span.start + usize::from(negative));
-        let word = u64::from_le_bytes(*text.get(..span.end)?.last_chunk()?);
-        if !(1..=MOST_DIGITS).contains(&length) {
-            return None;
-        }
-        // Each digit becomes its value, and each byte before the cell a leading zero.
-        let digits = (word ^ each(b'0')) & u64::MAX << (64 - 8 * length);
-        let others = (((digits & each(0x7f)) + each(0x80 - 10)) | digits) & each(0x80);
-        let (digits, decimals) = if others == 0 {
-            (digits, 0)
-        } else {
-            let shift = others.trailing_zeros() - 7;
-            if others & (others - 1) != 0 || (word >> shift) as u8 != b'.' || shift == 56 {
-                return None;
-            }
-            ((digits & ((1 << shift) - 1)) << 8 | digits & u64::MAX << (shift + 8), 7 - shift / 8)
-        };
-        // Neighbours are joined into numbers of two digits, then four, then eight.
-        let twos = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-        let size = (fours as u32 * 10_000 + (fours >> 32) as u32) as i32;
-        Some(Self(select_unpredictable(negative, -size, size) << 4 | decimals as i32))
-    }
-
-    #[inline(always)]
-    pub fn has_point(self) -> bool {
-        self.0 & 15 != 0
-    }
-
     /// Both sides of the division are exact, so it rounds as reading the text does.
     #[inline(always)]
-    pub fn value(self) -> f64 {
+    fn value(self) -> f64 {
         const DIVISORS: [f64; 16] = {
             let (mut divisors, mut decimals) = ([f64::NAN; 16], 0);
             while decimals <= MOST_DIGITS {
@@ -79,9 +102,14 @@ impl From<Vec<f64>> for Numbers {
 }
 
 impl Numbers {
-    #[inline(always)]
-    pub fn push_decimal(&mut self, decimal: Decimal) {
-        self.decimals.push(decimal);
+    /// Takes the cells up to the first that is no short decimal, and returns how many those were.
+    #[inline(never)]
+    pub fn take_decimals(&mut self, text: &[u8], spans: impl Iterator<Item = Range<usize>>, with_point: bool) -> usize {
+        // Moved out, so that its length can stay in a register.
+        let (before, mut decimals) = (self.decimals.len(), std::mem::take(&mut self.decimals));
+        decimals.extend(leading_decimals(text, spans, with_point));
+        self.decimals = decimals;
+        self.decimals.len() - before
     }
 
     pub fn push(&mut self, value: f64) {
@@ -106,7 +134,7 @@ mod tests {
     use crate::methods::battery::for_all;
 
     fn parse(cell: &str) -> Option<Decimal> {
-        Decimal::parse(format!("1.5,-9.,{cell},").as_bytes(), 8..8 + cell.len())
+        leading_decimals(format!("1.5,-9.,{cell},").as_bytes(), std::iter::once(8..8 + cell.len()), true).next()
     }
 
     #[test]
@@ -122,11 +150,12 @@ mod tests {
     #[test]
     fn numbers_keep_their_order() {
         let (mut numbers, mut values) = (Numbers::from(vec![1.0]), Vec::new());
-        numbers.push_decimal(parse("-2.5").unwrap());
+        let text = b"        -2.5,7,1.25,x,99999999,";
+        assert_eq!(numbers.take_decimals(text, [8..12, 13..14, 15..19, 20..21, 13..14].into_iter(), true), 3);
         numbers.push(f64::NAN);
         numbers.push(1e300);
-        numbers.push_decimal(parse("99999999").unwrap());
+        assert_eq!(numbers.take_decimals(text, [22..30, 8..12].into_iter(), false), 1);
         numbers.write_to(&mut values);
-        assert_eq!(format!("{values:?}"), "[1.0, -2.5, NaN, 1e300, 99999999.0]");
+        assert_eq!(format!("{values:?}"), "[1.0, -2.5, 7.0, 1.25, NaN, 1e300, 99999999.0]");
     }
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::decimal::Decimal;
 use crate::error::Result;
 
 /// One row as its format gives it.
@@ -148,17 +147,17 @@ impl Batch {
     /// A cell without the spaces around it.
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        trimmed(&self.text[self.span(row, column)])
+        trimmed(&self.text[span(&self.bounds, row * self.width + column)])
     }
 
-    #[inline(always)]
-    pub(super) fn decimal(&self, row: usize, column: usize) -> Option<Decimal> {
-        Decimal::parse(self.text.as_bytes(), self.span(row, column))
+    /// The text, and where a column's cells of these rows lie in it.
+    pub(super) fn column(&self, rows: &[usize], column: usize) -> (&[u8], impl Iterator<Item = Range<usize>>) {
+        let (bounds, width) = (self.bounds.as_slice(), self.width);
+        (self.text.as_bytes(), rows.iter().map(move |&row| span(bounds, row * width + column)))
     }
+}
 
-    #[inline(always)]
-    fn span(&self, row: usize, column: usize) -> Range<usize> {
-        let at = row * self.width + column;
-        self.bounds[at] as usize..self.bounds[at + 1] as usize - 1
-    }
+#[inline(always)]
+fn span(bounds: &[u32], cell: usize) -> Range<usize> {
+    bounds[cell] as usize..bounds[cell + 1] as usize - 1
 }

@@ -199,7 +199,7 @@ impl Records for Delimited {
             && self.delimiter != b' '
         {
             record.split(
-                std::str::from_utf8(&input[..end]).map_err(|_| not_utf8(&self.file, self.line))?,
+                simdutf8::basic::from_utf8(&input[..end]).map_err(|_| not_utf8(&self.file, self.line))?,
                 self.delimiter,
             );
             self.input.consume(end);
