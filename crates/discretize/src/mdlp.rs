@@ -40,15 +40,23 @@ struct Span {
 }
 
 thread_local! {
-    static SCRATCH: Cell<Boundaries> = Cell::default();
+    static SCRATCH: Cell<Option<Box<Boundaries>>> = const { Cell::new(None) };
 }
 
 /// The rows between two boundaries.
 struct Part {
-    rows: f64,
-    classes: f64,
+    rows: u32,
+    classes: u32,
     /// Rows times entropy, in nats.
     cost: f64,
+}
+
+/// The rows of a span that may be split.
+struct Whole {
+    rows: f64,
+    cost: f64,
+    /// The part of the gain needed that every cut of the span shares.
+    overhead: f64,
 }
 
 impl Boundaries {
@@ -87,15 +95,13 @@ impl Boundaries {
         &self.before[boundary * k..][..k]
     }
 
+    #[inline(always)]
     fn part(&self, low: usize, high: usize, table: &[f64]) -> Part {
-        let counts = self
-            .counts(high, self.classes)
-            .iter()
-            .zip(self.counts(low, self.classes))
-            .map(|(high, low)| (high - low) as usize);
-        let (rows, classes, sum) =
-            counts.fold((0, 0, 0.0), |(rows, classes, sum), n| (rows + n, classes + u32::from(n > 0), sum + table[n]));
-        Part { rows: rows as f64, classes: f64::from(classes), cost: table[rows] - sum }
+        let (rows, classes, sum) = with_class_count!(self.classes, k => {
+            let counts = self.counts(high, k).iter().zip(self.counts(low, k)).map(|(high, low)| high - low);
+            counts.fold((0, 0, -0.0), |(rows, classes, sum), n| (rows + n, classes + u32::from(n > 0), sum + table[n as usize]))
+        });
+        Part { rows, classes, cost: table[rows as usize] - sum }
     }
 
     #[inline(always)]
@@ -124,7 +130,7 @@ impl Boundaries {
     }
 
     /// The leftmost of the cheapest boundaries.
-    fn best(&self, span: Span, whole: &Part) -> usize {
+    fn best(&self, span: Span, whole: &Whole) -> usize {
         // No cost is negative, so their bits order as they do, and whole numbers compare sooner.
         let lowest = self.candidates(span).map(|(_, cost)| cost.to_bits() as i64).min().unwrap_or(0);
         let tied = f64::from_bits(lowest as u64) + TIE * whole.rows;
@@ -132,10 +138,9 @@ impl Boundaries {
     }
 
     /// A cut's information gain and the gain that it needs, both in nats over all its rows.
-    /// `overhead` is the part of that need which every cut of the span shares.
-    fn judge(&self, span: Span, boundary: usize, whole: &Part, overhead: f64, table: &[f64]) -> (f64, f64) {
+    fn judge(&self, span: Span, boundary: usize, whole: &Whole, table: &[f64]) -> (f64, f64) {
         let (left, right) = (self.part(span.low, boundary, table), self.part(boundary, span.high, table));
-        (whole.cost - left.cost - right.cost, overhead + left.model_cost() + right.model_cost())
+        (whole.cost - left.cost - right.cost, whole.overhead + left.model_cost() + right.model_cost())
     }
 
     fn cut(&self, boundary: usize, column: &Histogram) -> f64 {
@@ -146,22 +151,32 @@ impl Boundaries {
 
 impl Part {
     fn model_cost(&self) -> f64 {
-        self.classes * self.cost / self.rows
+        f64::from(self.classes) * self.cost / f64::from(self.rows)
     }
 
-    fn overhead(&self, table: &[f64]) -> f64 {
-        let log = |n: usize| table.get(n).map_or_else(|| libm::log(n as f64), |n_log_n| n_log_n / n as f64);
-        // ln(3ᵏ − 2) is k ln 3 to the last bit long before 3ᵏ overflows.
-        let partitions =
-            3_usize.checked_pow(self.classes as u32).map_or_else(|| self.classes * log(3), |power| log(power - 2));
-        log(self.rows as usize - 1) + partitions - self.model_cost()
+    fn for_splitting(&self, table: &[f64]) -> Whole {
+        let log = |n: u32| table.get(n as usize).map_or_else(|| libm::log(n.into()), |n_log_n| n_log_n / f64::from(n));
+        let partitions = match self.classes {
+            classes @ ..=20 => log(3_u32.pow(classes) - 2),
+            classes => f64::from(classes) * log(3) + libm::log1p(-2.0 * libm::pow(3.0, -f64::from(classes))),
+        };
+        Whole {
+            rows: f64::from(self.rows),
+            cost: self.cost,
+            overhead: log(self.rows - 1) + partitions - self.model_cost(),
+        }
     }
 }
 
-/// Splits spans for as long as `choose` names a boundary in them.
-fn split(column: &Histogram, mut choose: impl FnMut(&Boundaries, Span, &Part, &[f64]) -> Option<usize>) -> Cuts {
+/// Splits spans for as long as `choose` names a boundary in them. With `hurry`, it is not asked
+/// about a span where even a perfect cut would fail the test.
+fn split(
+    column: &Histogram,
+    hurry: bool,
+    mut choose: impl FnMut(&Boundaries, Span, &Whole, &[f64]) -> Option<usize>,
+) -> Cuts {
     // Taken rather than borrowed, since `choose` may run a caller's code.
-    let mut boundaries = SCRATCH.take();
+    let mut boundaries = SCRATCH.take().unwrap_or_default();
     with_class_count!(column.classes(), k => boundaries.find(column, k));
     let mut chosen = Vec::new();
     n_log_n::with_table(column.rows(), |table| {
@@ -169,8 +184,11 @@ fn split(column: &Histogram, mut choose: impl FnMut(&Boundaries, Span, &Part, &[
             if span.high - span.low < 2 {
                 continue;
             }
+            let whole = boundaries.part(span.low, span.high, table).for_splitting(table);
+            if hurry && whole.cost <= whole.overhead {
+                continue;
+            }
             with_class_count!(boundaries.classes, k => boundaries.update_costs(span, table, k));
-            let whole = boundaries.part(span.low, span.high, table);
             if let Some(boundary) = choose(&boundaries, span, &whole, table) {
                 chosen.push(boundaries.cut(boundary, column));
                 let depth = span.depth + 1;
@@ -181,7 +199,7 @@ fn split(column: &Histogram, mut choose: impl FnMut(&Boundaries, Span, &Part, &[
             }
         }
     });
-    SCRATCH.set(boundaries);
+    SCRATCH.set(Some(boundaries));
     chosen.into_iter().collect()
 }
 
@@ -196,12 +214,11 @@ impl Mdlp {
     /// among all candidates if none passes. `uniform` gives numbers in `[0, 1)`.
     pub fn draw(&self, column: &Histogram, forced_levels: usize, uniform: &mut dyn FnMut() -> f64) -> Cuts {
         let mut candidates: Vec<(usize, f64, bool)> = Vec::new();
-        split(column, |boundaries, span, whole, table| {
-            let overhead = whole.overhead(table);
+        split(column, false, |boundaries, span, whole, table| {
             candidates.clear();
             candidates.extend(boundaries.candidates(span).map(|(boundary, cost)| {
                 let gain = whole.cost - cost;
-                let passes = gain > overhead && gain > boundaries.judge(span, boundary, whole, overhead, table).1;
+                let passes = gain > whole.overhead && gain > boundaries.judge(span, boundary, whole, table).1;
                 (boundary, gain.max(0.0), passes)
             }));
             if span.depth >= forced_levels || candidates.iter().any(|candidate| candidate.2) {
@@ -217,10 +234,10 @@ impl Mdlp {
     }
 
     /// `watch` sees each best cut with its gain and the gain it needs, in bits a row.
-    fn run(column: &Histogram, mut watch: impl FnMut(Action, f64, f64, f64)) -> Cuts {
-        split(column, |boundaries, span, whole, table| {
+    fn run(column: &Histogram, hurry: bool, mut watch: impl FnMut(Action, f64, f64, f64)) -> Cuts {
+        split(column, hurry, |boundaries, span, whole, table| {
             let boundary = boundaries.best(span, whole);
-            let (gain, needed) = boundaries.judge(span, boundary, whole, whole.overhead(table), table);
+            let (gain, needed) = boundaries.judge(span, boundary, whole, table);
             let accepted = gain > needed && gain > TIE * whole.rows;
             let bits = |nats: f64| nats / whole.rows / LN_2;
             watch(
@@ -236,12 +253,12 @@ impl Mdlp {
 
 impl Discretizer for Mdlp {
     fn cuts(&self, column: &Histogram) -> Cuts {
-        Self::run(column, |_, _, _, _| {})
+        Self::run(column, true, |_, _, _, _| {})
     }
 
     fn trace(&self, column: &Histogram) -> Trace {
         let mut trace = Trace::new("gain in bits", "", Cuts::default());
-        trace.cuts = Self::run(column, |action, at, gain, needed| trace.push(action, at, gain, needed));
+        trace.cuts = Self::run(column, false, |action, at, gain, needed| trace.push(action, at, gain, needed));
         let stopped = if trace.steps.is_empty() {
             NOTHING_TO_SEPARATE
         } else {

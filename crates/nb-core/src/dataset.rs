@@ -151,9 +151,11 @@ impl Dataset {
     }
 
     pub(crate) fn check_rows(&self, rows: &[u32]) -> Result<(), Error> {
-        match rows.iter().copied().max().filter(|&last| last as usize >= self.rows()) {
-            Some(last) => Err(Error::Mismatch(format!("row index {last} is past the dataset's {} rows", self.rows()))),
-            None => Ok(()),
+        let count = self.rows() as u32;
+        if rows.iter().fold(true, |within, &row| within & (row < count)) {
+            Ok(())
+        } else {
+            Err(Error::Mismatch(format!("a row index is past the dataset's {count} rows")))
         }
     }
 }

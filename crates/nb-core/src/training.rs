@@ -28,7 +28,7 @@ pub struct Binned<'a> {
 }
 
 thread_local! {
-    static HISTOGRAM: Cell<Histogram> = Cell::default();
+    static HISTOGRAM: Cell<Option<Box<Histogram>>> = const { Cell::new(None) };
 }
 
 impl<'a> Training<'a> {
@@ -46,7 +46,8 @@ impl<'a> Training<'a> {
     /// These rows, counted from 0.
     pub fn on_rows(data: &'a Dataset, rows: &'a [u32]) -> Result<Self, Error> {
         data.check_rows(rows)?;
-        let labels = rows.iter().map(|&row| data.labels[row as usize]).collect();
+        let all_labels = data.labels.as_slice();
+        let labels = rows.iter().map(|&row| all_labels[row as usize]).collect();
         Ok(Self { data, rows: Cow::Borrowed(rows), labels, seed: 1, executor: None })
     }
 
@@ -89,8 +90,7 @@ impl<'a> Training<'a> {
                 }),
             }
         });
-        let mut class_counts = vec![0; self.classes()];
-        self.labels.iter().for_each(|&label| class_counts[label as usize] += 1);
+        let class_counts = self.class_counts();
         Ok(Binned { training: self, basis: Arc::new(Basis { schema: Arc::clone(schema), class_counts, tallies }) })
     }
 
@@ -155,6 +155,17 @@ impl<'a> Training<'a> {
         self.data.schema.classes.len()
     }
 
+    fn class_counts(&self) -> Vec<u32> {
+        // With few classes, a vectorised pass for each is quicker than one that waits on its own stores.
+        if self.classes() <= 4 {
+            let rows_of = |class| self.labels.iter().map(|&label| u32::from(label == class)).sum();
+            return (0..self.classes() as u32).map(rows_of).collect();
+        }
+        let mut counts = vec![0; self.classes()];
+        self.labels.iter().for_each(|&label| counts[label as usize] += 1);
+        counts
+    }
+
     pub(crate) fn rows_by_class(&self) -> Vec<Vec<u32>> {
         let mut by_class = vec![Vec::new(); self.classes()];
         self.rows.iter().zip(self.labels.iter()).for_each(|(&row, &label)| by_class[label as usize].push(row));
@@ -171,10 +182,10 @@ impl<'a> Training<'a> {
 
     pub(crate) fn with_histogram<T>(&self, column: &RankedColumn, work: impl FnOnce(&mut Histogram) -> T) -> T {
         // Taken rather than borrowed, since `work` may run a caller's discretizer.
-        let mut histogram = HISTOGRAM.take();
+        let mut histogram = HISTOGRAM.take().unwrap_or_default();
         histogram.refill(column, &self.rows, &self.labels, self.classes());
         let result = work(&mut histogram);
-        HISTOGRAM.set(histogram);
+        HISTOGRAM.set(Some(histogram));
         result
     }
 }
