@@ -1,6 +1,7 @@
 //! Warnings about columns that were read, but may not be what their owner meant.
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::column::{Fault, Texts};
 use super::number::Spelling;
@@ -9,11 +10,19 @@ use crate::words::{counted, quoted};
 /// Fewer rows than this are all different by chance.
 const ENOUGH_ROWS: usize = 8;
 
-/// A category's name without what is easily typed in two ways: letter case, and `1` or `1.0`.
+/// A category's name without what is easily typed in two ways: letter case, width,
+/// spacing, a closing full stop, and `1` or `1.0`.
 pub fn folded(name: &str) -> String {
     match Spelling::of(name, None) {
         Some(number) if name.contains(['.', ',']) && number.value.fract() == 0.0 => number.value.to_string(),
-        _ => name.to_lowercase(),
+        _ => name
+            .nfkc()
+            .collect::<String>()
+            .trim_end_matches('.')
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .to_lowercase(),
     }
 }
 

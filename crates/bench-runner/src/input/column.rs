@@ -12,7 +12,7 @@ use super::record::Batch;
 use crate::words::{instead_of, quoted};
 
 /// After this many distinct cells that are all numbers, a column stops keeping their text.
-const NUMBERS_THAT_DECIDE: usize = 256;
+const NUMBERS_THAT_DECIDE: usize = 64;
 
 /// What is wrong with a cell, and its line.
 pub type Fault = (u64, String);

@@ -105,7 +105,9 @@ pub fn open(
     let ends_in =
         |endings: &[&str]| endings.iter().any(|ending| file.to_lowercase().trim_end_matches(".gz").ends_with(ending));
     let tag_like = first.starts_with('<') && first.ends_with('>') && !ends_in(&[".csv", ".tsv"]);
-    if first.starts_with("@relation") || first.starts_with("@attribute ") || ends_in(&[".arff"]) {
+    if sample.is_empty() {
+        Err(Error::in_file(&file, "the file is empty"))
+    } else if first.starts_with("@relation") || first.starts_with("@attribute ") || ends_in(&[".arff"]) {
         arff::open(&file, stream)
     } else if first.starts_with("<?xml") || tag_like || ends_in(&[".xml", ".xrff"]) {
         let root = xml::parse(&file, stream)?;

@@ -31,7 +31,13 @@ impl Spelling {
     }
 
     fn respelled(cell: &str, stated: Option<Mark>) -> Option<Self> {
-        let mut plain = cell.replace('−', "-");
+        let ascii = |letter: char| match letter {
+            '−' => '-',
+            // The wide signs and digits of East Asian keyboards.
+            '＋'..='９' => char::from((u32::from(letter) - 0xfee0) as u8),
+            _ => letter,
+        };
+        let mut plain: String = cell.chars().map(ascii).collect();
         if let Some(mark) = stated {
             plain = ungrouped(&plain, mark)?;
         }

@@ -94,8 +94,9 @@ impl<'a> Decoder<'a> {
         let values = self.attribute.values()?;
         let twin =
             self.unseen_examples.iter().find_map(|cell| values.iter().find(|value| folded(value) == folded(cell)));
-        let hint =
-            twin.map(|twin| format!("; training has {}, so check the letter case", quoted(twin))).unwrap_or_default();
+        let hint = twin
+            .map(|twin| format!("; training has {}, so check the letter case and spelling", quoted(twin)))
+            .unwrap_or_default();
         let examples = listed(self.unseen_examples.iter().map(|cell| quoted(cell)), MOST_EXAMPLES);
         (self.unseen_rows > 0).then(|| {
             format!(

@@ -43,9 +43,13 @@ pub struct Reader {
     blank_line: Option<u64>,
 }
 
-/// One spelling for accents that can be stored in two ways.
+/// One spelling for what looks the same: accents that can be stored in two ways, and no-break spaces.
 pub(super) fn composed(text: &str) -> String {
-    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+    if text.is_ascii() {
+        text.to_owned()
+    } else {
+        text.nfc().map(|letter| if matches!(letter, '\u{a0}' | '\u{202f}') { ' ' } else { letter }).collect()
+    }
 }
 
 impl Reader {

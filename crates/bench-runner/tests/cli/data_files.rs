@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::sandbox::{Sandbox, assert_mentions, fixture, repository, rows, text_of};
+use crate::sandbox::{Sandbox, assert_close, assert_mentions, fixture, number, repository, rows, text_of};
 
 const CLEAN: &str = "größe,depth,soil,class\n1.25,10,clay,gut\n1.5,12,sand,gut\n2,11,clay,gut\n2.75,?,sand,mäßig\n3.5,17,loam,mäßig\n3.25,19,sand,mäßig\n";
 
@@ -53,6 +53,7 @@ fn delimited_text_in_its_many_forms() {
         CLEAN.replace(',', " , "),
         CLEAN.replace('ä', "a\u{308}").replace('ö', "o\u{308}"),
         CLEAN.replace('?', "NaN"),
+        CLEAN.replace("3.25", "３．２５"),
         each_line(|_, line| format!("\"{}\"", line.replace(',', "\",\"").replace('.', ","))),
         each_line(|_, line| format!("\"{}\"", line.replace(',', "\", \""))),
         each_line(|_, line| format!("{line},,")) + ",,,,,\n\n",
@@ -74,6 +75,14 @@ fn delimited_text_in_its_many_forms() {
         "",
     );
     assert_reads_clean("t.csv", CLEAN.chars().map(|letter| letter as u8).collect::<Vec<_>>(), "--encoding latin-1");
+}
+
+#[test]
+fn a_no_break_space_is_a_space() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", "town,class\nSan José,a\nSan\u{a0}José,a\nLima,b\n").run("train t.csv --model m.json");
+    // a: 2/3 · 3/4, and b: 1/3 · 1/3.
+    assert_close(number(&rows(&sandbox.run("predict m.json t.csv"))[1], "p_a"), 9.0 / 11.0, 1e-12);
 }
 
 #[test]
@@ -249,6 +258,8 @@ fn doubtful_files_get_one_warning() {
     let (two, three): (Label, Label) = (|row| format!("c{}", row % 2), |row| format!("v{}", row % 3));
     let cases: Vec<(String, &[&str])> = vec![
         (CLEAN.replace("loam", "Clay"), &["t:6", "letter case"]),
+        (CLEAN.replace("loam", "clay."), &["t:6", "spelling"]),
+        (CLEAN.replace("loam", "ｃｌａｙ"), &["t:6", "spelling"]),
         (CLEAN.replace("17,loam,mäßig", "17,loam,GUT"), &["t:6", "letter case"]),
         (CLEAN.replace("mäßig", "gut"), &["one class"]),
         (CLEAN.replace("17,loam,mäßig", "17,loam,NA"), &["1 row", "--not-missing \"NA\""]),
