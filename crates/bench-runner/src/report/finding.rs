@@ -55,7 +55,7 @@ pub fn across(comparison: &Comparison, measure: &str) -> Vec<String> {
     let verb = if leaders.len() == 1 { "has" } else { "share" };
     let lead = format!(
         "Over {datasets}, {} {verb} the best mean rank by {measure}, {:.2} of {}.",
-        listed(&leaders, MOST_NAMES),
+        if let [first, second] = leaders[..] { format!("{first} and {second}") } else { listed(&leaders, MOST_NAMES) },
         comparison.mean_ranks[best],
         order.len()
     );
@@ -80,11 +80,11 @@ pub fn across(comparison: &Comparison, measure: &str) -> Vec<String> {
             String::new()
         },
         format!(
-            "{overall}: Friedman's statistic is {:.2} ({}), and Iman and Davenport's {:.2} ({}). Nemenyi's critical difference of mean ranks is {:.2}.",
-            omnibus.friedman.statistic,
-            p_is(omnibus.friedman.p),
+            "{overall}: Iman and Davenport's statistic is {:.2} ({}). Friedman's, which is more cautious, is {:.2} ({}). Nemenyi's critical difference of mean ranks is {:.2}.",
             omnibus.iman_davenport.statistic,
             p_is(omnibus.iman_davenport.p),
+            omnibus.friedman.statistic,
+            p_is(omnibus.friedman.p),
             omnibus.critical_difference
         ),
     ]

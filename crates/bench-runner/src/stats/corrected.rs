@@ -42,7 +42,8 @@ pub fn corrected_mean(scores: &[f64], test_to_train: f64) -> Option<Estimate> {
 mod tests {
     #[test]
     fn matches_r_on_100_paired_holdouts() {
-        let rows = include_str!("../../tests/reference/statistics/paired.csv").lines().skip(1);
+        let text = std::fs::read_to_string("tests/reference/statistics/paired.csv").unwrap();
+        let rows = text.lines().skip(1);
         let cells: Vec<Vec<f64>> = rows.map(|row| row.split(',').map(|cell| cell.parse().unwrap()).collect()).collect();
         let differences: Vec<f64> = cells.iter().map(|row| row[3] - row[4]).collect();
         let estimate = super::corrected_mean(&differences, cells[0][2] / cells[0][1]).unwrap();
