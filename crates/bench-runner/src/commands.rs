@@ -115,7 +115,14 @@ fn check_first_word(arguments: &[OsString]) -> Result<()> {
     }
 }
 
-pub fn run(methods: &Methods, arguments: Vec<OsString>) -> Result<()> {
+pub fn run(methods: &Methods, mut arguments: Vec<OsString>) -> Result<()> {
+    // clap takes any flag before a command for the start of a study.
+    if let [flag, _, word, ..] = &arguments[..]
+        && flag == "--threads"
+        && Cli::command().find_subcommand(word).is_some()
+    {
+        arguments[..3].rotate_right(1);
+    }
     check_first_word(&arguments)?;
     let cli = match Cli::try_parse_from(std::iter::once(PROGRAM.into()).chain(arguments)) {
         Ok(cli) => cli,

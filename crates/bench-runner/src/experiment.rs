@@ -1,6 +1,7 @@
 //! A study: its data loaded, its trials planned, and the running of them.
 
 mod fold_file;
+mod foresight;
 mod plan;
 mod schedule;
 mod trial;
@@ -99,6 +100,14 @@ fn prepare(config: &Config, dataset: &DatasetConfig) -> Result<(Prepared, Datase
     let splitter = Splitter::new(&config.resampling, config.seed, rows)?;
     let small = splitter.small_classes(loaded.data.labels(), loaded.data.schema().classes());
     loaded.warnings.extend(small.map(|warning| format!("{}: {warning}", dataset.source.name())));
+    if let Some(test) = &dataset.test {
+        loaded.warnings.extend(
+            foresight::unseen_categories(&loaded.data, labelled_in_first)
+                .map(|warning| format!("{}: {warning}", test.name())),
+        );
+    }
+    let failing = config.pipelines.iter().find_map(|pipeline| foresight::lack_of_bins(pipeline, loaded.data.schema()));
+    loaded.warnings.extend(failing.map(|warning| format!("{}: {warning}", dataset.source.name())));
     let landmarks = landmarks(&loaded.data);
     let plan = DatasetPlan::new(dataset, &loaded, &landmarks, splitter.folds(), folds);
     Ok((

@@ -8,7 +8,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use askama::Template;
 use axum::body::Bytes;
-use axum::extract::rejection::{BytesRejection, JsonRejection};
+use axum::extract::rejection::{BytesRejection, JsonRejection, QueryRejection};
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
@@ -137,7 +137,7 @@ async fn predict(
 
 /// An upload's name, which only labels it, and the reading options by their config keys.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 struct Upload {
     name: Option<String>,
     target: Option<String>,
@@ -175,9 +175,10 @@ impl Upload {
 
 async fn upload(
     State(form): State<Arc<Form>>,
-    Query(upload): Query<Upload>,
+    upload: Result<Query<Upload>, QueryRejection>,
     body: Result<Bytes, BytesRejection>,
 ) -> Result<Json<Value>, Refusal> {
+    let Query(upload) = upload.map_err(|rejection| Refusal(rejection.status(), rejection.body_text()))?;
     let bytes = body.map_err(|rejection| match rejection.status() {
         status @ StatusCode::PAYLOAD_TOO_LARGE => Refusal(
             status,
@@ -215,6 +216,10 @@ pub fn serve(listener: TcpListener, loader: Loader, shown: Shown) -> Result<()> 
         .route("/api/model", get(|State(form): State<Arc<Form>>| async move { Json(form.shown().json()) }))
         .route("/api/predict", post(predict))
         .route("/api/load", post(upload))
+        .fallback(async || Refusal(StatusCode::NOT_FOUND, "there is no such route".to_owned()))
+        .method_not_allowed_fallback(async || {
+            Refusal(StatusCode::METHOD_NOT_ALLOWED, "the route takes another method".to_owned())
+        })
         .layer(DefaultBodyLimit::max(limits::UPLOAD_BYTES))
         .layer(middleware::from_fn_with_state(port, guard::own_page_only))
         .with_state(Arc::new(Form { loader, shown: RwLock::new(Arc::new(shown)) }));

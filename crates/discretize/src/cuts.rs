@@ -15,6 +15,9 @@ const SEARCHES_AT_ONCE: usize = 5;
 /// let cuts = discretize::Cuts::new(vec![1.5, 2.5])?;
 /// assert_eq!([cuts.bin(1.5), cuts.bin(1.6), cuts.bin(f64::INFINITY)], [0, 1, 2]);
 /// assert_eq!(cuts.label(1), "(1.5, 2.5]");
+///
+/// // In doubles, this midpoint lies just below 0.4.
+/// assert_eq!(discretize::Cuts::new(vec![(0.1 + 0.7) / 2.0])?.label(1), "[0.4, inf)");
 /// # Ok::<(), discretize::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -124,22 +127,28 @@ impl Cuts {
     }
 
     /// A bin as an interval, such as `(1.5, 2.5]`, with as few digits as keep the cuts apart.
+    /// The brackets show where the number that is written falls.
     pub fn label(&self, bin: usize) -> String {
-        let (open, close) = if self.ties_upward { ('[', ')') } else { ('(', ']') };
-        let low = match bin.checked_sub(1).filter(|&at| at < self.points.len()) {
-            Some(at) => format!("{open}{}", self.readable(at)),
-            None => "(-inf".to_owned(),
+        let end = |at: Option<usize>| {
+            let point = self.readable(at.filter(|&at| at < self.points.len())?);
+            let text = if point == 0.0 || (1e-5..1e15).contains(&point.abs()) {
+                format!("{point}")
+            } else {
+                format!("{point:e}")
+            };
+            Some((text, self.bin(point) == bin))
         };
-        if bin < self.points.len() { format!("{low}, {}{close}", self.readable(bin)) } else { format!("{low}, inf)") }
+        let (low, holds_low) = end(bin.checked_sub(1)).unwrap_or(("-inf".to_owned(), false));
+        let (high, holds_high) = end(Some(bin)).unwrap_or(("inf".to_owned(), false));
+        format!("{}{low}, {high}{}", if holds_low { '[' } else { '(' }, if holds_high { ']' } else { ')' })
     }
 
     /// A cut without the noise that halving leaves in its last digits.
-    fn readable(&self, at: usize) -> String {
+    fn readable(&self, at: usize) -> f64 {
         let round = |point: f64| format!("{point:.11e}").parse().unwrap_or(point);
         let near = &self.points[at.saturating_sub(1)..self.points.len().min(at + 2)];
         let stay_apart = near.windows(2).all(|pair| round(pair[0]) < round(pair[1]));
-        let point: f64 = if stay_apart { round(self.points[at]) } else { self.points[at] };
-        if point == 0.0 || (1e-5..1e15).contains(&point.abs()) { format!("{point}") } else { format!("{point:e}") }
+        if stay_apart { round(self.points[at]) } else { self.points[at] }
     }
 }
 

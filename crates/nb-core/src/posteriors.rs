@@ -17,8 +17,8 @@ impl Posteriors {
             with_class_count!(classes, k => scores.chunks_exact_mut(k).map(|row| decide(row, class_counts)).collect());
         scores.iter_mut().for_each(|score| *score = exp_of_negative(*score));
         with_class_count!(classes, k => scores.chunks_exact_mut(k).for_each(|row| {
-            let share = 1.0 / row.iter().sum::<f64>();
-            row.iter_mut().for_each(|score| *score *= share);
+            let total: f64 = row.iter().sum();
+            row.iter_mut().for_each(|score| *score /= total);
         }));
         Self { classes, probabilities: scores, predicted }
     }

@@ -6,11 +6,11 @@ use serde_json::{Map, Value, json};
 use super::shared::{Format, print_blocks, print_json};
 use crate::error::{Error, Result};
 use crate::input::{ReadOptions, Reader, Source};
-use crate::limits;
 use crate::report::{finding, plots, tables};
 use crate::stats::{Comparison, PairTest};
 use crate::store::write_file;
 use crate::words::{printable, quoted};
+use crate::{limits, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,10 +58,15 @@ fn read(args: &Args) -> Result<(Vec<String>, Vec<Vec<f64>>)> {
         [reader.cell_of("dataset")?, reader.cell_of("pipeline")?, reader.cell_of(&args.score)?]
     };
     let (mut datasets, mut pipelines, mut scores) = (Names::default(), Names::default(), HashMap::default());
+    let mut has_leaky = false;
     reader.for_each_batch(|batch| {
         (0..batch.rows()).try_for_each(|row| {
             let ([dataset, pipeline, score], fault) =
                 (cells.map(|cell| batch.cell(row, cell)), |message: String| Error::at(&file, batch.line(row), message));
+            if pipeline.ends_with(" (leaky)") {
+                has_leaky = true;
+                return Ok(());
+            }
             let number = args.options.number(score).filter(|number| number.is_finite());
             let number = number.ok_or_else(|| {
                 fault(format!("column {}: {} is not a score; write a number", cells[2] + 1, quoted(score)))
@@ -79,6 +84,9 @@ fn read(args: &Args) -> Result<(Vec<String>, Vec<Vec<f64>>)> {
             }
         })
     })?;
+    if has_leaky {
+        terminal::warn(&[format!("{file}: the leaky pipelines are left out, as from every ranking")]);
+    }
     if pipelines.list.len() < 2 {
         return Err(Error::in_file(&file, "a comparison needs at least two pipelines"));
     }
@@ -126,6 +134,12 @@ fn as_json(comparison: &Comparison, sentences: &[String]) -> Value {
 
 pub fn run(args: &Args) -> Result<()> {
     let (names, scores) = read(args)?;
+    if !args.lower_is_better && ["loss", "brier", "error"].iter().any(|word| args.score.to_lowercase().contains(word)) {
+        terminal::warn(&[format!(
+            "the highest {} is ranked first; add --lower-is-better if it is a loss",
+            quoted(&args.score)
+        )]);
+    }
     let comparison = Comparison::new(names, &scores, |score| if args.lower_is_better { -score } else { score });
     let sentences = finding::across(&comparison, &args.score);
     if let Some((folder, omnibus)) = args.plot.as_ref().zip(comparison.omnibus) {

@@ -50,7 +50,7 @@ fn full_path(path: &Path) -> Result<String> {
 pub fn run(args: &Args) -> Result<()> {
     let (mut datasets, mut names, mut smallest_class) = (String::new(), Vec::new(), usize::MAX);
     for path in &args.data {
-        let source = Source::File(path.clone());
+        let source = Source::from_argument(path);
         source.check_exists()?;
         let (full_path, loaded) = (full_path(path)?, load_and_warn(&source, &args.options)?);
         let (schema, stem) = (loaded.data.schema(), source.stem());

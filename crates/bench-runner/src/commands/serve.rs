@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::form::{self, Loader};
 use crate::input::{ReadOptions, Source};
 use crate::methods::Methods;
+use crate::store::ModelFile;
 use crate::{embedded, terminal};
 
 #[derive(clap::Args)]
@@ -30,6 +31,11 @@ pub fn run(args: Args, methods: &Methods) -> Result<()> {
     let source = args.file.map_or_else(|| Ok(embedded::example()), |path| Source::from_argument(&path).repeatable())?;
     let shown = loader.load(&source, &args.options)?;
     terminal::warn(&shown.warnings);
+    if args.pipeline.names_a_method() && ModelFile::is_in(&source)? {
+        terminal::warn(&[
+            "a saved model keeps its own methods; those named here apply to tables loaded from the page".to_owned()
+        ]);
+    }
     loader.recipe.forget_column_names();
     let port = args.port.unwrap_or(0);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))

@@ -35,17 +35,20 @@ impl DataArgs {
         load_and_warn(&self.source(), &self.options)
     }
 
-    /// Refuses an output that would replace the data.
+    /// Refuses an output that would replace the data, or whose name promises another format.
     pub fn check_output(&self, output: &Path) -> Result<()> {
         let same = output.canonicalize().is_ok_and(|output| self.data.canonicalize().is_ok_and(|data| data == output));
-        if same {
-            Err(Error::in_file(
-                &output.display().to_string(),
-                "this is the data file itself; name another file to write",
-            ))
+        let ending = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let fault = if same {
+            "this is the data file itself; name another file to write"
+        } else if output == Path::new("-") {
+            "this cannot go to standard output; name a file to write"
+        } else if ["xlsx", "xls", "ods", "arff", "xrff", "xml", "tsv", "gz"].contains(&ending.as_str()) {
+            "tables are written as CSV and models as JSON; end the name in .csv or .json"
         } else {
-            Ok(())
-        }
+            return Ok(());
+        };
+        Err(Error::in_file(&output.display().to_string(), fault))
     }
 }
 
@@ -99,6 +102,11 @@ impl BinningArgs {
 }
 
 impl PipelineArgs {
+    pub fn names_a_method(&self) -> bool {
+        let BinningArgs { discretizer, column, preset } = &self.binning;
+        self.classifier.is_some() || discretizer.is_some() || preset.is_some() || !column.is_empty()
+    }
+
     pub fn choice(&self) -> Result<Choice> {
         Ok(Choice { classifier: self.classifier.clone(), ..self.binning.choice()? })
     }

@@ -129,8 +129,11 @@ fn published(section: Section<'_>, ratios: &[Option<f64>]) -> Result<Vec<(f64, f
         let accuracy = entry.number().ok().filter(|figure| (0.0..=1.0).contains(figure));
         Ok((
             ratio,
-            accuracy
-                .ok_or_else(|| entry.fault("a published figure is an accuracy from 0 to 1, as in \"0.5\" = 0.96"))?,
+            accuracy.ok_or_else(|| {
+                entry.fault(
+                    "a published figure is an accuracy from 0 to 1, after a ratio in quote marks, as in \"0.5\" = 0.96",
+                )
+            })?,
         ))
     };
     section.entries().map(figure).collect()

@@ -69,7 +69,9 @@ pub fn numeric_id(name: &str, values: &[f64], distinct: usize) -> Option<String>
 
 pub fn target(labels: &Texts) -> Option<String> {
     let (rows, classes) = (labels.codes.len(), labels.counts().iter().filter(|&&count| count > 0).count());
-    if classes == 1 {
+    if let Some(name) = labels.names.iter().find(|name| !labels.declared && ["NaN", "nan"].contains(&name.as_str())) {
+        Some(format!("{} is read as a class; add --missing {name} if it means none", quoted(name)))
+    } else if classes == 1 {
         Some(format!(
             "the target has one class, {}, so there is nothing to learn; choose another with --target",
             quoted(&labels.names[labels.codes[0] as usize])

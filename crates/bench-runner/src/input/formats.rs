@@ -92,7 +92,7 @@ pub fn open(
     if sample.contains(&0) {
         return Err(Error::in_file(
             &file,
-            "this is not UTF-8 text, nor a workbook; if it is UTF-16, add --encoding utf-16le",
+            "this is not UTF-8 text, nor a workbook; if it is UTF-16, add --encoding utf-16le, and if it is an archive, unpack it",
         ));
     }
     let text = String::from_utf8_lossy(&sample);

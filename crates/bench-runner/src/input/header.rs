@@ -45,6 +45,12 @@ fn identifies(rows: &[Record], cell: usize) -> bool {
             .all(|text| !text.is_empty() && !text.contains(['.', ',']) && seen.insert(text))
 }
 
+/// Whether whole numbers lie too far apart to be surely the numbers of these rows, or of a sample of a larger table.
+fn is_scattered(rows: &[Record], cell: usize) -> bool {
+    let numbers = || rows.iter().filter_map(|row| row.cell(cell).parse::<i32>().ok());
+    numbers().min().zip(numbers().max()).is_some_and(|(low, high)| low < 0 || (high - low) as usize > 100 * rows.len())
+}
+
 /// R's `write.table` gives its row names no cell in the header.
 fn lacks_row_name_cell(header: &Record, rows: &[Record]) -> bool {
     let next_is_data = rows.first().is_some_and(|next| next.cells().any(|cell| number(cell).is_some()));
@@ -64,13 +70,18 @@ fn count_titles(sample: &[Record], has_header: bool) -> usize {
     let starts_table = |at: usize| {
         let (row, below) = (&sample[at], &sample[at + 1..]);
         let after_row_numbers = fullest == 2 && row.cell(0).is_empty() && row.used() == used;
-        let full_enough = 2 * row.filled() > fullest || (!has_header && row.filled() > 1);
+        let numbers = |row: &Record| row.cells().filter(|cell| number(cell).is_some()).count();
+        let full_enough = 2 * row.filled() > fullest || (!has_header && (row.filled() > 1 || numbers(row) > 0));
+        let lacks_a_name = has_header
+            && row.filled() > 1
+            && row.filled() + 1 == used
+            && below.first().is_some_and(|next| 2 * numbers(next) > used);
         let is_comment = row.cell(0).starts_with("# ")
             && below
                 .first()
                 .is_some_and(|next| next.cell(0).starts_with('#') || next.cells().all(|cell| number(cell).is_none()));
         after_row_numbers
-            || (full_enough && row.len() >= used && !is_comment)
+            || (((full_enough && row.len() >= used) || lacks_a_name) && !is_comment)
             || (has_header && lacks_row_name_cell(row, below))
     };
     // A file of one column has no wide rows, or a stray one that the check for ragged rows will name.
@@ -122,11 +133,12 @@ pub fn find(file: &str, sample: &[Record], options: &ReadOptions) -> Result<Layo
     let mut layout = Layout { skipped: titles + usize::from(!options.no_header), ..Layout::default() };
     if let Some(title) = sample[..titles].iter().max_by_key(|title| title.filled()) {
         let note = format!("the table starts on line {}, below {}", first.line, counted(titles, "title line"));
-        if title.filled() > 1 && !title.cell(0).starts_with('#') {
+        let may_be_data = options.no_header && title.len() >= first.used() && first.used() > 1;
+        if (title.filled() > 1 || may_be_data) && !title.cell(0).starts_with('#') {
             layout.warnings.push(format!(
-                "{file}:{}: {} is taken for a title: {note}; remove it, or complete it if it is the header",
+                "{file}:{}: {} is taken for a title: {note}; remove it, or fill its cells if it belongs to the table",
                 title.line,
-                quoted(title.cell(0))
+                quoted(title.cells().find(|cell| !cell.is_empty()).unwrap_or(""))
             ));
         }
         layout.notes.push(note);
@@ -157,6 +169,12 @@ pub fn find(file: &str, sample: &[Record], options: &ReadOptions) -> Result<Layo
             let note = format!("column {} has no name and numbers the rows, so it is left out", cell + 1);
             if shift == 1 && rows.iter().any(|row| row.cell(0).parse::<u64>().is_err()) {
                 layout.warnings.push(format!("{file}:{}: the header is one cell short, so column 1 is left out as row names; add a name if it is data", first.line));
+            } else if is_scattered(rows, cell) {
+                layout.warnings.push(format!(
+                    "{file}:{}: column {} has no name, and is left out as row numbers; name it if it is data",
+                    first.line,
+                    cell + 1
+                ));
             }
             layout.notes.push(note);
         } else {

@@ -174,7 +174,18 @@ impl<'a> QueryReader<'a> {
         let only_column = if let [only] = attributes { Some(only.name()) } else { None };
         // Names that look like data were confirmed when the model was trained.
         let header = options.header || attributes.iter().any(|attribute| attribute.name().parse::<f64>().is_ok());
-        let reader = Reader::open_with(source, &ReadOptions { header, ..options.clone() }, None, only_column)?;
+        let mut reader = Reader::open_with(source, &ReadOptions { header, ..options.clone() }, None, only_column)?;
+        for name in options
+            .ignore
+            .iter()
+            .flat_map(|list| list.split(','))
+            .filter(|name| expected.schema.position(name.trim()).is_some())
+        {
+            reader.warnings.push(format!(
+                "the model reads {} despite --ignore; blank its cells, or train without it",
+                quoted(name)
+            ));
+        }
         let positions =
             if options.no_header { by_position(&reader, expected)? } else { by_name(&reader, expected.schema)? };
         Ok(Self {

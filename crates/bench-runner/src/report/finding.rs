@@ -107,6 +107,9 @@ fn on_dataset(summary: &Summary<'_>, dataset: usize) -> Option<String> {
         plan.rank_by.title(),
         summary.score(dataset, best)
     );
+    if tied {
+        return Some(lead);
+    }
     let ratio = summary.main_cell(dataset, best).cell.ratio;
     let tests = summary.tests.iter().filter(|test| (test.dataset, test.ratio, test.a) == (dataset, ratio, best));
     // At one ratio the overall best may be behind, which is no win for it however significant.

@@ -83,6 +83,10 @@ fn other_sites_large_uploads_and_bad_files_are_turned_away() {
     assert_eq!(server.ask("POST /api/load", &"x".repeat((32 << 20) + 1)).0, 413);
     sandbox.write("there.csv", table);
     assert_mentions(&server.ask("POST /api/load?name=there.csv", "").1, &["there.csv: the file is empty"]);
+    for (request, status) in [("POST /api/load?targt=1", 400), ("GET /api/load", 405), ("GET /there.csv", 404)] {
+        let refusal = server.ask(request, "");
+        assert!(refusal.0 == status && refusal.1.contains("{\"error\":"), "{refusal:?}");
+    }
     assert_mentions(&server.ask("GET /", "").1, &["weather.symbolic", "overcast", "(unknown)"]);
     assert_eq!(server.ask("POST /api/load?name=t.csv", table).0, 200);
     let answer = server.ask("POST /answer", r#"{"values": {"x": "p"}}"#).1;

@@ -3,6 +3,7 @@
 mod cases;
 mod data_files;
 mod docs;
+mod doubts;
 mod form;
 mod formats;
 mod models;

@@ -42,6 +42,24 @@ fn find_rows(file: &str, parent: Element, warnings: &mut Vec<String>) -> Vec<Ele
     if rows.len() == 1 && is_wrapper(&rows[0]) { find_rows(file, rows.remove(0), warnings) } else { rows }
 }
 
+/// A warning about the first attribute of a field, such as a unit, that differs between rows.
+fn varying_attribute(file: &str, rows: &[Element]) -> Option<String> {
+    let mut first_of = HashMap::default();
+    rows.iter().flat_map(|row| &row.children).find_map(|field| {
+        let is_content = |key: &str| !["name", "value", "type", "nil", "null"].iter().any(|usual| key.ends_with(usual));
+        let mut attributes = field.attributes.iter().filter(|(key, _)| is_content(key));
+        let (key, _) = attributes.find(|(key, value)| {
+            *first_of.entry((&field.name, field.attribute("name"), key)).or_insert(value) != value
+        })?;
+        Some(format!(
+            "{file}:{}: the attribute {} of {} differs between rows, and is left out; make it a field if it matters",
+            field.line,
+            quoted(key),
+            quoted(&field.name)
+        ))
+    })
+}
+
 fn fields(file: &str, row: Element) -> Result<Vec<(String, String)>> {
     let mut fields = row.attributes;
     for child in row.children {
@@ -61,6 +79,7 @@ fn fields(file: &str, row: Element) -> Result<Vec<(String, String)>> {
         }
         fields.push((name, text));
     }
+    fields.extend((!row.text.trim().is_empty()).then_some((row.name, row.text)));
     Ok(fields)
 }
 
@@ -103,7 +122,9 @@ struct Rows {
 
 pub fn open(file: &str, root: Element) -> Result<Opened> {
     let (mut warnings, mut order, mut rows) = (Vec::new(), Order::default(), Vec::new());
-    for element in find_rows(file, root, &mut warnings) {
+    let elements = find_rows(file, root, &mut warnings);
+    warnings.extend(varying_attribute(file, &elements));
+    for element in elements {
         let (line, mut cells) = (element.line, Vec::<(usize, String)>::new());
         for (name, text) in fields(file, element)? {
             cells.push((order.cell(name, cells.last().map(|cell| cell.0)), text));

@@ -36,7 +36,10 @@ fn text(cell: Data) -> String {
 impl<'a> Workbook<'a> {
     fn open(file: &str, bytes: &'a [u8]) -> Result<Self> {
         let unreadable = |cause: &dyn std::fmt::Display| {
-            Error::reading(file, format_args!("{cause}; it must be an xlsx or ods workbook"))
+            Error::reading(
+                file,
+                format_args!("{cause}; it is no xlsx or ods workbook, so unpack it if it is a zip archive"),
+            )
         };
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|cause| unreadable(&cause))?;
         // The sizes that an archive states are not to be trusted, so it is unpacked once to measure it.
