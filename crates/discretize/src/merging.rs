@@ -113,7 +113,8 @@ impl Merger {
         let leaves = total.next_power_of_two();
         let leaf_bits = leaves as u64 - 1;
         let key = |counts: &[f64], left: usize, right: usize| {
-            ordered(score(&counts[left * k..][..k], &counts[right * k..][..k])) & !leaf_bits | left as u64
+            let score = with_class_count!(k, k => score(&counts[left * k..][..k], &counts[right * k..][..k]));
+            ordered(score) & !leaf_bits | left as u64
         };
 
         self.links.clear();
