@@ -77,13 +77,14 @@ pub const CLASSIFIERS: &[Method<Classifier>] = &[
         about: "many randomised kdb models with fitted exponents; the most accurate",
         paper: "After Zhang, Petitjean and Buntine (2020)",
         options: &[
-            Setting::value("members", "20", "how many models are combined"),
+            Setting::value("members", "", "how many models are combined; by default 20 to 60, more on small tables"),
             Setting::value("k", "5", "the most parents"),
             Setting::value("backoff", "3", "how many rows the estimate with one parent fewer is worth"),
         ],
         build: |settings| {
             let mut ensemble = KdbEnsemble::default();
-            (ensemble.members, ensemble.k) = (settings.count("members")?, settings.count("k")?);
+            ensemble.members = settings.is_given("members").then(|| settings.count("members")).transpose()?;
+            ensemble.k = settings.count("k")?;
             ensemble.backoff = settings.number("backoff")?;
             Ok(Classifier::KdbEnsemble(ensemble))
         },
