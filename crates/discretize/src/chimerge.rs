@@ -73,17 +73,25 @@ impl ChiMerge {
         Self { kerber: true, ..self }
     }
 
-    /// `watch` sees each pair with the threshold.
-    fn run(&self, column: &Histogram, mut watch: impl FnMut(Pair<'_>, f64)) -> Cuts {
+    /// `watch` sees each pair with the threshold. With `hurry`, it may miss merges that are certain.
+    fn run(&self, column: &Histogram, hurry: bool, mut watch: impl FnMut(Pair<'_>, f64)) -> Cuts {
         SCRATCH.with_borrow_mut(|(intervals, merger)| {
-            intervals.reset(column);
+            let threshold = |classes: usize| match self.stop {
+                Stop::Alpha(alpha) => alpha.threshold(classes - 1),
+                Stop::Threshold(threshold) => threshold,
+            };
+            let is_safe = |run_rows, class_rows| chi_square::joins_run_first(run_rows, class_rows, column.classes());
+            if !(hurry
+                && !self.kerber
+                && threshold(column.classes()) >= 1.0
+                && intervals.reset_to_runs(column, is_safe))
+            {
+                intervals.reset(column);
+            }
             if intervals.classes < 2 {
                 return Cuts::default();
             }
-            let score = match self.stop {
-                Stop::Alpha(alpha) => alpha.threshold(intervals.classes - 1),
-                Stop::Threshold(threshold) => threshold,
-            };
+            let score = threshold(intervals.classes);
             let limit = Limit { score, bins: self.max_bins };
             if self.kerber {
                 merger.merge(intervals, limit, chi_square::floored, |pair| watch(pair, score));
@@ -97,13 +105,13 @@ impl ChiMerge {
 
 impl Discretizer for ChiMerge {
     fn cuts(&self, column: &Histogram) -> Cuts {
-        self.run(column, |_, _| {})
+        self.run(column, true, |_, _| {})
     }
 
     fn trace(&self, column: &Histogram) -> Trace {
         let statistic = if self.kerber { chi_square::floored } else { chi_square::padded };
         let mut trace = Trace::new("chi-square", "", Cuts::default());
-        trace.cuts = self.run(column, |pair, threshold| {
+        trace.cuts = self.run(column, false, |pair, threshold| {
             let action = if pair.merged { Action::Merge } else { Action::Reject };
             trace.push(action, cut_before(column, pair.boundary), statistic(pair.left, pair.right), threshold);
         });

@@ -1,6 +1,9 @@
 //! Bottom-up merging of neighbouring intervals, shared by ChiMerge and the Chi2 family.
 
+use std::hint::select_unpredictable;
+
 use crate::cuts::halfway;
+use crate::histogram::Sums;
 use crate::{Cuts, Histogram, with_class_count};
 
 /// A partition of a histogram's values, with the counts of the classes that the column holds.
@@ -26,6 +29,41 @@ impl Intervals {
             self.counts
                 .extend(column.iter().flat_map(|(_, counts)| present.iter().map(|&class| f64::from(counts[class]))));
         }
+    }
+
+    /// One interval for each run of values that hold a single class, the same one. Returns false,
+    /// and must be reset, unless every class has a row and `is_safe(run's rows, class's rows)` for each run.
+    pub fn reset_to_runs(&mut self, column: &Histogram, is_safe: impl Fn(f64, f64) -> bool) -> bool {
+        self.classes = column.classes();
+        with_class_count!(self.classes, k => self.join_runs(column, k));
+        (0..self.classes).all(|class| {
+            let rows = || self.counts.chunks_exact(self.classes);
+            let alone = |row: &[f64]| select_unpredictable(row.iter().sum::<f64>() == row[class], row[class], 0.0);
+            let (longest, all) =
+                rows().fold((0.0, 0.0), |(longest, all), row| (alone(row).max(longest), all + row[class]));
+            all > 0.0 && is_safe(longest, all)
+        })
+    }
+
+    #[inline(always)]
+    fn join_runs(&mut self, column: &Histogram, k: usize) {
+        self.starts.resize(column.values().len() + 1, 0);
+        self.counts.resize(column.cells().len(), 0.0);
+        let (starts, counts) = (self.starts.as_mut_slice(), self.counts.as_mut_slice());
+        let (mut store, mut runs, mut previous) = (Sums::default(), 0, column.cells());
+        let sums = store.zeros(k);
+        for (index, row) in (0..).zip(column.cells().chunks_exact(k)) {
+            let opens = (index == 0) | (row.iter().zip(previous).filter(|&(a, b)| a | b != 0).count() > 1);
+            starts[runs] = index;
+            runs += usize::from(opens);
+            for ((sum, count), slot) in sums.iter_mut().zip(row).zip(&mut counts[(runs - 1) * k..][..k]) {
+                *sum = select_unpredictable(opens, 0, *sum) + count;
+                *slot = f64::from(*sum);
+            }
+            previous = row;
+        }
+        self.starts.truncate(runs);
+        self.counts.truncate(runs * k);
     }
 
     pub fn cuts(&self, column: &Histogram) -> Cuts {

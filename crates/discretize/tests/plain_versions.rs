@@ -136,3 +136,26 @@ proptest! {
         prop_assert_eq!(TopDown::cacc().cuts(&column).points().to_vec(), rescanning_cacc(&intervals(&column)));
     }
 }
+
+/// A trace makes every merge in turn, while `cuts` joins long runs of one class at once where that is safe.
+#[test]
+fn chimerge_gives_the_same_with_and_without_its_shortcut() {
+    use rand_chacha::rand_core::{RngCore, SeedableRng};
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    let mut below = |bound: u32| random.next_u32() % bound;
+    for _ in 0..3000 {
+        let (classes, heaviest, mut class, mut value) = (2 + below(4), 1 << below(10), 0, 0.0);
+        let (mut values, mut labels) = (Vec::new(), Vec::new());
+        for _ in 0..2 + below(30) {
+            value += f64::from(below(4).min(1));
+            class = if below(3) == 0 { below(classes) } else { class };
+            let rows = if below(3) == 0 { 1 + below(heaviest) } else { 1 } as usize;
+            values.extend(std::iter::repeat_n(value, rows));
+            labels.extend(std::iter::repeat_n(class, rows));
+        }
+        let column = Histogram::new(&values, &labels).unwrap();
+        for method in [ChiMerge::new(), ChiMerge::new().threshold(1.0).unwrap(), ChiMerge::new().max_bins(3).unwrap()] {
+            assert_eq!(method.cuts(&column), method.trace(&column).cuts, "{column:?}");
+        }
+    }
+}
