@@ -7,28 +7,31 @@ data <- read.csv(arguments[1])
 target <- ncol(data)
 data[[target]] <- factor(data[[target]])
 
-# disc.Topdown lists the ends of the range among its cuts.
-top_down <- function(method) {
-  function(rows) lapply(discretization::disc.Topdown(rows, method)$cutp, function(ends) ends[-c(1, length(ends))])
-}
-fit_cuts <- switch(arguments[3],
-  chimerge = function(rows) discretization::chiM(rows, 0.05)$cutp,
-  mdlp = function(rows) discretization::mdlp(rows)$cutp,
-  caim = top_down(1),
-  cacc = top_down(2),
-  ameva = top_down(3),
-  chi2 = function(rows) discretization::chi2(rows, 0.5, 0.05)$cutp,
-  "modified-chi2" = function(rows) discretization::modChi2(rows, 0.5)$cutp,
-  "extended-chi2" = function(rows) discretization::extendChi2(rows, 0.5)$cutp
+fit_bins <- switch(arguments[3],
+  chimerge = function(rows) discretization::chiM(rows, 0.05),
+  mdlp = function(rows) discretization::mdlp(rows),
+  caim = function(rows) discretization::disc.Topdown(rows, 1),
+  cacc = function(rows) discretization::disc.Topdown(rows, 2),
+  ameva = function(rows) discretization::disc.Topdown(rows, 3),
+  chi2 = function(rows) discretization::chi2(rows, 0.5, 0.05),
+  "modified-chi2" = function(rows) discretization::modChi2(rows, 0.5),
+  "extended-chi2" = function(rows) discretization::extendChi2(rows, 0.5)
 )
+
+# The Chi2 family reports its cuts as bin numbers, so cuts are read off the binned rows instead.
+cuts_between <- function(values, bins) {
+  sorted <- sort(values)
+  last <- which(diff(bins[order(values)]) != 0)
+  (sorted[last] + sorted[last + 1]) / 2
+}
 
 trial <- function(split) {
   is_test <- strsplit(split, "")[[1]] == "1"
-  seconds <- system.time(cuts <- fit_cuts(data[!is_test, ]))
+  seconds <- system.time(fitted <- fit_bins(data[!is_test, ]))
   binned <- data
   for (column in seq_len(target - 1)) {
-    points <- if (column <= length(cuts) && is.numeric(cuts[[column]])) cuts[[column]] else numeric()
-    binned[[column]] <- cut(data[[column]], unique(c(-Inf, points, Inf)))
+    points <- cuts_between(data[!is_test, column], fitted$Disc.data[[column]])
+    binned[[column]] <- cut(data[[column]], c(-Inf, points, Inf))
   }
   model <- e1071::naiveBayes(binned[!is_test, -target], binned[!is_test, target], laplace = 1)
   correct <- predict(model, binned[is_test, -target]) == binned[is_test, target]
@@ -36,5 +39,5 @@ trial <- function(split) {
 }
 
 # A first call loads and compiles the package's functions.
-invisible(fit_cuts(iris[seq(1, 150, 5), ]))
-cat(rowMeans(vapply(readLines(arguments[2]), trial, numeric(2))), "\n")
+invisible(fit_bins(iris[seq(1, 150, 5), ]))
+cat(sprintf("%.9f", rowMeans(vapply(readLines(arguments[2]), trial, numeric(2)))), "\n")

@@ -81,9 +81,11 @@ def large() -> Iterator[Figure]:
     def one_trial(rows: int) -> programs.Usage:
         return fastest_of(*Study(large_table(rows), "discretizer = 'mdlp'", (0.7,)).arguments(1))
 
-    million, ten_million = one_trial(1_000_000), one_trial(10_000_000)
-    pandas = peer([*programs.PYTHON, "read-csv", large_table(1_000_000)]).seconds
-    remark = f"pandas' `read_csv` alone takes {duration(pandas)}, {pandas / million.wall:.1f}× as long"
+    read_csv = [*programs.PYTHON, "read-csv", str(large_table(1_000_000))]
+    turns = [(one_trial(1_000_000), peer(read_csv).seconds) for _ in range(3)]
+    million, pandas = min((ours for ours, _ in turns), key=lambda usage: usage.wall), min(them for _, them in turns)
+    ten_million = one_trial(10_000_000)
+    remark = f"pandas' `read_csv` alone takes {duration(pandas)}, {pandas / million.wall:.2f}× as long"
     yield Figure("read 1,000,000 × 20, run one `mdlp` trial, report", million, remark)
     yield Figure("the same at 10,000,000 × 20", ten_million, f"{ten_million.wall / million.wall:.1f}× the time")
     usage_of("train", large_table(100_000), "--model", HOME / "model.json")
