@@ -81,11 +81,8 @@ impl ChiMerge {
                 Stop::Threshold(threshold) => threshold,
             };
             let is_safe = |run_rows, class_rows| chi_square::joins_run_first(run_rows, class_rows, column.classes());
-            if !(hurry
-                && !self.kerber
-                && threshold(column.classes()) >= 1.0
-                && intervals.reset_to_runs(column, is_safe))
-            {
+            let may_join_runs = hurry && !self.kerber && threshold(column.classes()) >= 1.0;
+            if !(may_join_runs && intervals.reset_to_runs(column, is_safe)) {
                 intervals.reset(column);
             }
             if intervals.classes < 2 {

@@ -213,6 +213,12 @@ pub(crate) fn add(sums: &mut [u32], row: &[u32]) {
     sums.iter_mut().zip(row).for_each(|(sum, count)| *sum += count);
 }
 
+/// Whether two values hold more than one class between them.
+#[inline(always)]
+pub(crate) fn is_boundary(left: &[u32], right: &[u32]) -> bool {
+    left.iter().zip(right).filter(|&(a, b)| a | b != 0).count() > 1
+}
+
 /// Packs the rows that have a count at the front, without a branch to mispredict.
 #[inline(always)]
 fn drop_empty_rows(distinct: &[f64], values: &mut [f64], counts: &mut [u32], k: usize) -> usize {

@@ -2,7 +2,7 @@ use std::cell::Cell;
 use std::f64::consts::LN_2;
 
 use crate::cuts::midpoint;
-use crate::histogram::{Sums, add};
+use crate::histogram::{Sums, add, is_boundary};
 use crate::trace::NOTHING_TO_SEPARATE;
 use crate::{Action, Cuts, Discretizer, Histogram, TIE, Trace, n_log_n, with_class_count};
 
@@ -78,7 +78,7 @@ impl Boundaries {
                 add(sums, previous);
                 before[last * k..][..k].copy_from_slice(sums);
                 next_value[last] = index;
-                last += usize::from(row.iter().zip(previous).filter(|&(a, b)| a | b != 0).count() > 1);
+                last += usize::from(is_boundary(previous, row));
                 previous = row;
             }
             add(sums, previous);

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use crate::cuts::halfway;
-use crate::histogram::Sums;
+use crate::histogram::{Sums, is_boundary};
 use crate::{Cuts, Histogram, with_class_count};
 
 /// A partition of a histogram's values, with the counts of the classes that the column holds.
@@ -53,7 +53,7 @@ impl Intervals {
         let (mut store, mut runs, mut previous) = (Sums::default(), 0, column.cells());
         let sums = store.zeros(k);
         for (index, row) in (0..).zip(column.cells().chunks_exact(k)) {
-            let opens = (index == 0) | (row.iter().zip(previous).filter(|&(a, b)| a | b != 0).count() > 1);
+            let opens = (index == 0) | is_boundary(previous, row);
             starts[runs] = index;
             runs += usize::from(opens);
             for ((sum, count), slot) in sums.iter_mut().zip(row).zip(&mut counts[(runs - 1) * k..][..k]) {

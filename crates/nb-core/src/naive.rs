@@ -67,7 +67,10 @@ impl NaiveBayes {
                 normal::fit(self, training, unbinned).into_iter().map(|normals| normals.map(Curves::Normal)).collect()
             }
             Density::Kernel => {
-                training.map(tallies.len(), |index| kernel::fit(self, training, unbinned(index)?).map(Curves::Kernel))
+                let rows_by_class = training.rows_by_class();
+                training.map(tallies.len(), |index| {
+                    kernel::fit(self, training, &rows_by_class, unbinned(index)?).map(Curves::Kernel)
+                })
             }
         };
         NaiveModel { settings: *self, densities, weights: Vec::new() }

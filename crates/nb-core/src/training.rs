@@ -77,11 +77,9 @@ impl<'a> Training<'a> {
                 }
                 Column::Numeric(column) => binning.method(&attribute.name).map(|method| {
                     let fitted = joint.get(index).cloned().flatten();
+                    let early = if fitted.is_none() { method.cuts_without_counts(column, &self.rows) } else { None };
                     // The histogram also tells whether a column without a cut is constant.
-                    match method
-                        .cuts_without_counts(column, &self.rows)
-                        .filter(|cuts| cuts.bins() > 1 && fitted.is_none())
-                    {
+                    match early.filter(|cuts| cuts.bins() > 1) {
                         Some(cuts) => Tally::of_rows(column, cuts, &self.rows, &self.labels, self.classes()),
                         None => self.with_histogram(column, |histogram| {
                             Tally::of_bins(histogram, fitted.unwrap_or_else(|| method.cuts(histogram)))

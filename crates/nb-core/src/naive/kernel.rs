@@ -24,13 +24,18 @@ pub(super) struct Kernel {
 }
 
 /// A density for each class; nothing for a constant column.
-pub(super) fn fit(settings: &NaiveBayes, training: &Training<'_>, column: &RankedColumn) -> Option<Vec<Kernel>> {
+pub(super) fn fit(
+    settings: &NaiveBayes,
+    training: &Training<'_>,
+    rows_by_class: &[Vec<u32>],
+    column: &RankedColumn,
+) -> Option<Vec<Kernel>> {
     let mut numbers = Vec::new();
     let measure = |rows: &Vec<u32>| {
         column.values(rows, &mut numbers);
         Moments::of(&mut numbers)
     };
-    let classes: Vec<Moments> = training.rows_by_class().iter().map(measure).collect();
+    let classes: Vec<Moments> = rows_by_class.iter().map(measure).collect();
     let overall = Moments::pooled(&classes).deviation(1.0);
     let least = settings.variance_floor.sqrt() * overall;
     (overall > 0.0).then(|| {
