@@ -7,7 +7,7 @@ mod section;
 use std::path::Path;
 
 pub use datasets::DatasetConfig;
-pub use pipelines::Pipeline;
+pub use pipelines::{LEAKY_SUFFIX, Pipeline};
 use section::{Document, Entry, Section};
 use serde::{Deserialize, Serialize};
 

@@ -19,7 +19,7 @@ mod record;
 mod source;
 mod table;
 
-pub use checksum::hex;
+pub use checksum::{Checksum, hex};
 pub use options::{Missing, ReadOptions};
 pub use query::{Expected, QueryReader, typed_value};
 pub use reader::Reader;

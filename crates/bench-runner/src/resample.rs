@@ -122,6 +122,12 @@ fn strata(labels: &[u32]) -> Vec<Vec<u32>> {
     strata
 }
 
+pub fn class_sizes(labels: &[u32], classes: usize) -> Vec<usize> {
+    let mut sizes = vec![0; classes];
+    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    sizes
+}
+
 /// As R rounds it, and at least one.
 fn training_rows(rows: usize, ratio: f64) -> usize {
     ((rows as f64 * ratio).round_ties_even() as usize).clamp(1, rows)
@@ -200,8 +206,7 @@ impl Splitter {
 
     /// A warning about classes that some split cannot both train and test.
     pub fn small_classes(&self, labels: &[u32], classes: &[String]) -> Option<String> {
-        let mut sizes = vec![0; classes.len()];
-        labels.iter().for_each(|&label| sizes[label as usize] += 1);
+        let sizes = class_sizes(labels, classes.len());
         let too_small = |rows: usize| match &self.resampling.scheme {
             Scheme::Holdout(ratios) => ratios.iter().any(|&ratio| training_rows(rows, ratio) == rows),
             Scheme::Folds(folds) => rows < *folds as usize,

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::shared::{Format, print_blocks, print_json};
+use crate::config::LEAKY_SUFFIX;
 use crate::error::{Error, Result};
 use crate::input::{ReadOptions, Reader, Source};
 use crate::report::{finding, plots, tables};
@@ -63,7 +64,7 @@ fn read(args: &Args) -> Result<(Vec<String>, Vec<Vec<f64>>)> {
         (0..batch.rows()).try_for_each(|row| {
             let ([dataset, pipeline, score], fault) =
                 (cells.map(|cell| batch.cell(row, cell)), |message: String| Error::at(&file, batch.line(row), message));
-            if pipeline.ends_with(" (leaky)") {
+            if pipeline.ends_with(LEAKY_SUFFIX) {
                 has_leaky = true;
                 return Ok(());
             }

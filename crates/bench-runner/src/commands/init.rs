@@ -5,6 +5,7 @@ use toml::Value;
 use super::shared::{load_and_warn, print};
 use crate::error::{Error, Result};
 use crate::input::{ReadOptions, Source};
+use crate::resample::class_sizes;
 use crate::words::counted;
 
 #[derive(clap::Args)]
@@ -54,8 +55,7 @@ pub fn run(args: &Args) -> Result<()> {
         source.check_exists()?;
         let (full_path, loaded) = (full_path(path)?, load_and_warn(&source, &args.options)?);
         let (schema, stem) = (loaded.data.schema(), source.stem());
-        let mut class_rows = vec![0; schema.classes().len()];
-        loaded.data.labels().iter().for_each(|&label| class_rows[label as usize] += 1);
+        let class_rows = class_sizes(loaded.data.labels(), schema.classes().len());
         smallest_class = class_rows.into_iter().filter(|&rows| rows > 0).fold(smallest_class, usize::min);
         let name = std::iter::once(stem.clone())
             .chain((2..).map(|copy| format!("{stem}-{copy}")))

@@ -6,6 +6,9 @@ use crate::error::Result;
 use crate::limits;
 use crate::methods::{Choice, Methods, Recipe, Spec};
 
+/// Ends the name of a twin that fits its cuts on all rows.
+pub const LEAKY_SUFFIX: &str = " (leaky)";
+
 #[derive(Clone)]
 pub struct Pipeline {
     pub line: u64,
@@ -34,7 +37,7 @@ pub fn read(root: Section<'_>, methods: &Methods) -> Result<Vec<Pipeline>> {
     }
     if root.read("leak", Entry::flag)? == Some(true) {
         let twin = |(honest, pipeline): (usize, &Pipeline)| {
-            let recipe = Recipe { name: format!("{} (leaky)", pipeline.recipe.name), ..pipeline.recipe.clone() };
+            let recipe = Recipe { name: format!("{}{LEAKY_SUFFIX}", pipeline.recipe.name), ..pipeline.recipe.clone() };
             (recipe.binning_spec() != "none").then_some(Pipeline {
                 line: pipeline.line,
                 recipe,

@@ -1,9 +1,7 @@
 //! One fold number for each data row.
 
-use sha2::{Digest, Sha256};
-
 use crate::error::{Error, Result};
-use crate::input::{Loaded, Source, hex, read_text};
+use crate::input::{Checksum, Loaded, Source, read_text};
 use crate::limits;
 use crate::words::{counted, quoted};
 
@@ -37,5 +35,5 @@ pub fn read(source: &Source, loaded: &Loaded) -> Result<GivenFolds> {
         return Err(Error::in_file(&file, "every row is in one fold, which leaves none to train on; use at least two"));
     }
     let of_row = labelled.iter().map(|fold| numbers.partition_point(|number| number < fold) as u32).collect();
-    Ok(GivenFolds { of_row, numbers, checksum: format!("sha256:{}", hex(&Sha256::digest(&text))) })
+    Ok(GivenFolds { of_row, numbers, checksum: Checksum::of(text.as_bytes()).text() })
 }

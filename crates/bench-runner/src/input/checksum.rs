@@ -27,11 +27,15 @@ pub fn hex(digest: &[u8]) -> String {
 
 impl Default for Checksum {
     fn default() -> Self {
-        Self(Arc::new(Mutex::new(Hasher::Familiar(Sha256::new()))))
+        Self::of(&[])
     }
 }
 
 impl Checksum {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(Arc::new(Mutex::new(Hasher::Familiar(Sha256::new_with_prefix(bytes)))))
+    }
+
     fn hasher(&self) -> MutexGuard<'_, Hasher> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
