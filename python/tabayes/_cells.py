@@ -31,12 +31,10 @@ def add_array(columns: Columns, name: str, values: NDArray[Any], gaps: NDArray[n
         add_series(columns, name, pd.Series(values))
     elif kind == "f" or (kind == "u" and values.max(initial=0) >= _WHOLE_LIMIT):
         columns.numbers(name, np.require(values if gaps is None else np.where(gaps, np.nan, values), np.float64, "A"))
-    elif kind in "iub":
-        gaps = np.zeros(len(values), dtype=bool) if gaps is None else gaps
-        if kind == "b":
-            columns.booleans(name, values, gaps)
-        else:
-            columns.wholes(name, np.require(values, np.int64, "A"), gaps)
+    elif kind in "iu":
+        columns.wholes(name, np.require(values, np.int64, "AC"), gaps)
+    elif kind == "b":
+        columns.booleans(name, values, np.zeros(len(values), dtype=bool) if gaps is None else gaps)
     elif kind == "M":
         columns.moments(name, (values.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"), False)
     elif kind == "m":
@@ -90,8 +88,9 @@ def add_series(columns: Columns, name: str, series: pd.Series[Any]) -> None:
     if isinstance(dtype, np.dtype):
         add_array(columns, name, series.to_numpy())
     elif isinstance(dtype, pd.CategoricalDtype | pd.StringDtype | pd.PeriodDtype | pd.IntervalDtype):
-        codes, names = series.factorize()
-        columns.categories(name, [text_of(value) for value in names], codes.astype(np.int64))
+        codes, names = series.array.factorize()
+        texts = np.asarray(names).tolist() if isinstance(dtype, pd.StringDtype) else [text_of(each) for each in names]
+        columns.categories(name, texts, codes.astype(np.int64, copy=False))
     elif isinstance(dtype, pd.DatetimeTZDtype):
         add_array(columns, name, series.dt.tz_convert(None).to_numpy())
     elif dtype.kind in "iufb":

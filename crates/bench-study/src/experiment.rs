@@ -19,8 +19,9 @@ use crate::config::{Config, DatasetConfig};
 use crate::input::{Request, load};
 use crate::observer::Observer;
 use crate::problem::{Error, Result, Warning};
-use crate::resample::{Rows, Splitter};
+use crate::resample::{Rows, Split, Splitter};
 use crate::threads::Threads;
+use crate::words::quoted;
 
 /// A column is described by at most this many of its rows.
 const MOST_LANDMARKS: usize = 2000;
@@ -133,12 +134,23 @@ fn prepare(
     }
     let failing = config.pipelines.iter().find_map(|pipeline| foresight::lack_of_bins(pipeline, loaded.data.schema()));
     loaded.warnings.extend(failing.map(|warning| warning.in_file(dataset.source.name())));
+    let binnings = binnings(config, &loaded.data);
+    for (binning, pipelines) in &binnings {
+        let recipe = &config.pipelines[pipelines[0]].recipe;
+        if let (Ok(binning), true) = (binning, recipe.has_constraints()) {
+            let mut split = Split::default();
+            splitter.draw(0, 0, &mut split);
+            let lead = format!("on the first split of {}", quoted(&recipe.name));
+            let warnings = foresight::shortfalls(&loaded.data, &split.train, binning).into_iter();
+            loaded.warnings.extend(warnings.map(|warning| warning.about(&lead).in_file(dataset.source.name())));
+        }
+    }
     let landmarks = landmarks(&loaded.data);
     let plan = DatasetPlan::new(dataset, &loaded, &landmarks, &splitter, folds);
     Ok((
         Prepared {
             reread: loaded.reread || has_extreme_numbers(&loaded.data),
-            binnings: binnings(config, &loaded.data),
+            binnings,
             data: loaded.data,
             splitter,
             landmarks,

@@ -27,7 +27,7 @@ pub fn csv_pieces(frame: &Frame, with_header: bool) -> Vec<String> {
             for (_, values) in &frame.columns {
                 match &**values {
                     Values::Numbers(numbers) => csv.number(numbers[row]),
-                    Values::Wholes(wholes) => match wholes[row].map(u64::try_from) {
+                    Values::Wholes(wholes) => match wholes.get(row).map(u64::try_from) {
                         Some(Ok(count)) => csv.count(count),
                         _ => csv.text(&values.text(row)),
                     },

@@ -78,9 +78,18 @@ impl Columns {
         self.add(|frame| frame.numbers(name, numbers.as_array().to_vec()));
     }
 
-    fn wholes(&mut self, name: &str, wholes: PyReadonlyArray1<'_, i64>, gaps: PyReadonlyArray1<'_, bool>) {
-        let (wholes, gaps) = (wholes.as_array(), gaps.as_array());
-        self.add(|frame| frame.wholes(name, wholes.iter().zip(gaps).map(|(&whole, &gap)| (!gap).then_some(whole))));
+    fn wholes(
+        &mut self,
+        name: &str,
+        wholes: PyReadonlyArray1<'_, i64>,
+        gaps: Option<PyReadonlyArray1<'_, bool>>,
+    ) -> PyResult<()> {
+        let wholes = wholes.as_slice()?.iter().copied();
+        match gaps.as_ref().map(|gaps| gaps.as_array()) {
+            Some(gaps) => self.add(|frame| frame.wholes(name, wholes.zip(gaps).map(|(n, &gap)| (!gap).then_some(n)))),
+            None => self.add(|frame| frame.wholes(name, wholes)),
+        }
+        Ok(())
     }
 
     fn booleans(&mut self, name: &str, flags: PyReadonlyArray1<'_, bool>, gaps: PyReadonlyArray1<'_, bool>) {
@@ -94,9 +103,10 @@ impl Columns {
     }
 
     /// A negative code is a gap.
-    fn categories(&mut self, name: &str, names: Vec<String>, codes: PyReadonlyArray1<'_, i64>) {
-        let codes = codes.as_array().iter().map(|&code| u32::try_from(code).unwrap_or(MISSING)).collect();
+    fn categories(&mut self, name: &str, names: Vec<String>, codes: PyReadonlyArray1<'_, i64>) -> PyResult<()> {
+        let codes = codes.as_slice()?.iter().map(|&code| u32::try_from(code).unwrap_or(MISSING)).collect();
         self.add(|frame| frame.coded(name, names, codes));
+        Ok(())
     }
 
     /// The same for a column that has words among its numbers.

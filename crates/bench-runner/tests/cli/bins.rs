@@ -143,3 +143,15 @@ fn a_pipeline_takes_special_values() {
     assert_close(number(&summary[0], "accuracy_mean"), 2.0 / 3.0, 1e-12);
     assert_close(number(&summary[1], "accuracy_mean"), 1.0, 1e-12);
 }
+
+#[test]
+fn a_study_warns_of_constraints_that_its_first_split_cannot_meet() {
+    let sandbox = Sandbox::new();
+    let study = |spec: &str| {
+        format!("resampling.folds = 2\n[[dataset]]\npath = '@/data/iris.csv'\n[[pipeline]]\ndiscretizer = '{spec}'")
+    };
+    sandbox.config(&study("optimal:trend=ascending")).warns("study.toml --out a", &["first split", "need two classes"]);
+    sandbox.config(&study("optimal:min-share=0.5,max-bins=3"));
+    assert_mentions(&sandbox.expect(0, "study.toml --out b").1, &["first split", "only one bin"]);
+    assert!(!sandbox.config(&study("optimal")).expect(0, "study.toml --out c").1.contains("warning"));
+}

@@ -1,9 +1,11 @@
 //! Warnings about what a study will meet, given before it starts.
 
-use nb_core::{Attribute, Column, Dataset, MISSING, Schema};
+use nb_core::{Attribute, Binning, Column, Dataset, MISSING, Schema, Training};
 
 use crate::config::Pipeline;
 use crate::problem::{Warning, WarningKind};
+use crate::shortfalls::shortfall_warnings;
+use crate::threads::Threads;
 use crate::words::{counted, quoted};
 
 /// For each column, the categories that only the rows after the first `training_rows` have.
@@ -19,6 +21,14 @@ pub fn unseen_categories(data: &Dataset, training_rows: usize) -> impl Iterator<
         Some(Warning::new(WarningKind::Unseen, cause).in_column(None, Some(attribute.name())))
     };
     data.columns().iter().zip(data.schema().attributes()).filter_map(warning)
+}
+
+/// The constraints on bins that cannot be met on these training rows.
+pub fn shortfalls(data: &Dataset, rows: &[u32], binning: &Binning) -> Vec<Warning> {
+    let training = Training::on_rows(data, rows).map(|training| training.executor(&Threads));
+    // A fit that fails is reported as a failed trial.
+    let binned = training.as_ref().ok().and_then(|training| training.bin(binning).ok());
+    binned.map(|binned| shortfall_warnings(&binned, binning, data.schema())).unwrap_or_default()
 }
 
 pub fn lack_of_bins(pipeline: &Pipeline, schema: &Schema) -> Option<Warning> {

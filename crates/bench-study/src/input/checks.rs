@@ -19,6 +19,9 @@ const ROWS_FOR_A_PATTERN: usize = 20;
 /// A category's name without what is easily typed in two ways: letter case, width,
 /// spacing, a closing full stop, and `1`, `+1` or `1.0`.
 pub fn folded(name: &str) -> String {
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return name.to_ascii_lowercase();
+    }
     match Spelling::of(name, None) {
         Some(number) if name.contains(['.', ',', '+', '−']) && number.value.fract() == 0.0 => {
             number.value.to_string()

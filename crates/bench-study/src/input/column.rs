@@ -113,7 +113,10 @@ impl Builder {
 
     /// Takes rows for as long as the column is texts, and returns how many those were.
     fn extend_texts(&mut self, batch: &Batch, rows: &[usize], cell: usize, rules: Rules<'_>) -> Result<usize, Fault> {
-        let (keys, keeps_types) = (batch.keys(cell), self.open != Open::Nothing && !batch.is_plain());
+        if let (Cells::Texts(texts), Open::Nothing) = (&mut self.cells, self.open) {
+            return texts.extend(batch, rows.iter().copied(), cell, rules.missing).map(|()| rows.len());
+        }
+        let (keys, keeps_types) = (batch.keys(cell), !batch.is_plain());
         let mut by_key = vec![UNSEEN; keys.as_ref().map_or(0, |keys| keys.0)];
         for (at, &row) in rows.iter().enumerate() {
             let Cells::Texts(texts) = &mut self.cells else { return Ok(at) };
@@ -212,13 +215,7 @@ impl Builder {
     pub fn numbers<'a>(&'a self, scratch: &'a mut Vec<f64>) -> Option<&'a [f64]> {
         match &self.cells {
             Cells::Numbers(numbers, _) => Some(numbers.as_floats(scratch)),
-            Cells::Shared(values) => {
-                if let Values::Numbers(numbers) = &**values {
-                    Some(numbers)
-                } else {
-                    None
-                }
-            }
+            Cells::Shared(values) => values.floats(),
             Cells::Moments(moments, _) => Some(moments),
             Cells::Texts(_) => None,
         }

@@ -96,23 +96,23 @@ impl<'a> Loader<'a> {
     /// Takes the labels of a batch, and returns the rows that have one.
     fn label(&mut self, batch: &Batch) -> Result<Vec<usize>, Fault> {
         let Cells::Texts(labels) = &mut self.target.builder.cells else { return Ok(Vec::new()) };
+        let before = labels.codes.len();
+        labels.extend(batch, 0..batch.rows(), self.target.cell, self.rules.missing)?;
+        if let Some(&line) = labels.lines.get(limits::CLASSES) {
+            let cause = format!("the target has more than the limit of {} classes", grouped(limits::CLASSES));
+            return Err((line, Error::limit(cause).advise(remedy!["choose another with ", Control::Target])));
+        }
+        if !labels.codes[before..].contains(&MISSING) {
+            return Ok((0..batch.rows()).collect());
+        }
         let mut labelled = Vec::with_capacity(batch.rows());
-        for row in 0..batch.rows() {
-            let cell = batch.cell(row, self.target.cell);
-            match labels.code(&cell, batch.line(row), self.rules.missing)? {
-                MISSING => {
-                    self.unlabelled.push(self.rows_read + row as u32);
-                    self.unlabelled_tokens.insert(cell.into_owned());
-                }
-                _ if labels.names.len() > limits::CLASSES => {
-                    let cause = format!("the target has more than the limit of {} classes", grouped(limits::CLASSES));
-                    let advice = remedy!["choose another with ", Control::Target];
-                    return Err((batch.line(row), Error::limit(cause).advise(advice)));
-                }
-                code => {
-                    labels.codes.push(code);
-                    labelled.push(row);
-                }
+        for (row, code) in labels.codes.split_off(before).into_iter().enumerate() {
+            if code == MISSING {
+                self.unlabelled.push(self.rows_read + row as u32);
+                self.unlabelled_tokens.insert(batch.cell(row, self.target.cell).into_owned());
+            } else {
+                labels.codes.push(code);
+                labelled.push(row);
             }
         }
         Ok(labelled)

@@ -7,7 +7,7 @@ use super::moment::DateOrder;
 use super::number::{Mark, Marks, Spelling, complaint};
 use super::options::ReadOptions;
 use super::site::Fault;
-use super::values::{Stored, Values};
+use super::values::Stored;
 use crate::problem::{Error, ErrorKind, Result};
 use crate::words::quoted;
 
@@ -59,7 +59,7 @@ impl<'a> Rules<'a> {
     /// A batch's column, if it is floats that can be taken as they are.
     pub fn floats(self, batch: &Batch, column: usize) -> Option<&[f64]> {
         let (values, rows) = batch.typed(column).filter(|_| !self.missing.has_numbers())?;
-        if let Values::Numbers(numbers) = &**values { Some(&numbers[rows]) } else { None }
+        Some(&values.floats()?[rows])
     }
 
     pub fn read_numbers(

@@ -1,9 +1,10 @@
 //! A column as distinct texts, which may yet turn out to be numbers or dates.
 
 use foldhash::HashMap;
-use nb_core::{Categories, Clock, MISSING};
+use nb_core::{Categories, Clock, MISSING, UNSEEN};
 
 use super::amounts::{self, Amount};
+use super::batch::Batch;
 use super::calendar::{Calendar, Likeness};
 use super::missing::Missing;
 use super::number::{Marks, Spelling, complaint, is_grouped, unit_of};
@@ -74,6 +75,33 @@ impl Texts {
             Some(&code) => Ok(code),
             None => self.learn(cell, line, missing),
         }
+    }
+
+    /// Appends the codes of some of a batch's rows.
+    pub fn extend(
+        &mut self,
+        batch: &Batch,
+        rows: impl ExactSizeIterator<Item = usize>,
+        cell: usize,
+        missing: &Missing,
+    ) -> Result<(), Fault> {
+        self.codes.reserve(rows.len());
+        let Some((count, key)) = batch.keys(cell) else {
+            for row in rows {
+                let code = self.code(&batch.cell(row, cell), batch.line(row), missing)?;
+                self.codes.push(code);
+            }
+            return Ok(());
+        };
+        let mut by_key = vec![UNSEEN; count];
+        for row in rows {
+            let code = &mut by_key[key(row)];
+            if *code == UNSEEN {
+                *code = self.code(&batch.cell(row, cell), batch.line(row), missing)?;
+            }
+            self.codes.push(*code);
+        }
+        Ok(())
     }
 
     fn learn(&mut self, cell: &str, line: u64, missing: &Missing) -> Result<u32, Fault> {

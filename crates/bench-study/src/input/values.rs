@@ -43,6 +43,47 @@ impl Coded {
     }
 }
 
+/// Whole numbers, held as the floats that nearly every reader wants of them. NaN is a gap.
+#[derive(Clone, Debug, Default)]
+pub struct Wholes {
+    floats: Vec<f64>,
+    /// The rows whose floats may be rounded, in rising order, with their true values.
+    large: Vec<(usize, i64)>,
+}
+
+impl Wholes {
+    pub fn get(&self, row: usize) -> Option<i64> {
+        match self.large.binary_search_by_key(&row, |large| large.0) {
+            Ok(at) => Some(self.large[at].1),
+            Err(_) => Some(self.floats[row]).filter(|float| !float.is_nan()).map(|float| float as i64),
+        }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Option<i64>> {
+        (0..self.floats.len()).map(|row| self.get(row))
+    }
+}
+
+impl PartialEq for Wholes {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl FromIterator<Option<i64>> for Wholes {
+    fn from_iter<Cells: IntoIterator<Item = Option<i64>>>(cells: Cells) -> Self {
+        let mut large = Vec::new();
+        let float = |(row, cell): (usize, Option<i64>)| {
+            let Some(whole) = cell else { return f64::NAN };
+            if whole.unsigned_abs() > 1 << f64::MANTISSA_DIGITS {
+                large.push((row, whole));
+            }
+            whole as f64
+        };
+        Self { floats: cells.into_iter().enumerate().map(float).collect(), large }
+    }
+}
+
 /// One typed column. Among floats, NaN is a gap.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
@@ -52,7 +93,7 @@ pub enum Values {
     /// Numbers that are written with so many places.
     #[cfg(feature = "parquet")]
     Decimals(Vec<f64>, usize),
-    Wholes(Vec<Option<i64>>),
+    Wholes(Wholes),
     Booleans(Vec<Option<bool>>),
     Moments(Vec<f64>, Clock),
     Categories(Coded),
@@ -66,9 +107,17 @@ impl Values {
             Self::Numbers(numbers) | Self::Moments(numbers, _) => numbers.len(),
             #[cfg(feature = "parquet")]
             Self::Decimals(numbers, _) => numbers.len(),
-            Self::Wholes(wholes) => wholes.len(),
+            Self::Wholes(wholes) => wholes.floats.len(),
             Self::Booleans(flags) => flags.len(),
             Self::Categories(coded) | Self::Text(coded) => coded.codes.len(),
+        }
+    }
+
+    /// The cells, if they are numbers that need no reading.
+    pub fn floats(&self) -> Option<&[f64]> {
+        match self {
+            Self::Numbers(floats) | Self::Wholes(Wholes { floats, .. }) => Some(floats),
+            _ => None,
         }
     }
 
@@ -77,10 +126,12 @@ impl Values {
         let unless_nan = |number: f64, stored: Stored| if number.is_nan() { Stored::Gap } else { stored };
         match self {
             Self::Gaps(_) => Stored::Gap,
-            Self::Numbers(numbers) => unless_nan(numbers[row], Stored::Number(numbers[row])),
+            Self::Numbers(floats) | Self::Wholes(Wholes { floats, .. }) => {
+                unless_nan(floats[row], Stored::Number(floats[row]))
+            }
             #[cfg(feature = "parquet")]
             Self::Decimals(numbers, _) => unless_nan(numbers[row], Stored::Number(numbers[row])),
-            Self::Wholes(wholes) => wholes[row].map_or(Stored::Gap, |whole| Stored::Number(whole as f64)),
+
             Self::Booleans(flags) => flags[row].map_or(Stored::Gap, |_| Stored::Category),
             Self::Moments(seconds, clock) => unless_nan(seconds[row], Stored::Moment(seconds[row], *clock)),
             Self::Categories(coded) => coded.name(row).map_or(Stored::Gap, |_| Stored::Category),
@@ -93,7 +144,7 @@ impl Values {
         match self {
             Self::Categories(coded) | Self::Text(coded) => coded.name(row).unwrap_or("").into(),
             Self::Booleans(flags) => flags[row].map_or("", |flag| if flag { "true" } else { "false" }).into(),
-            Self::Wholes(wholes) => wholes[row].map_or("".into(), |whole| whole.to_string().into()),
+            Self::Wholes(wholes) => wholes.get(row).map_or("".into(), |whole| whole.to_string().into()),
             Self::Gaps(_) => "".into(),
             _ if self.stored(row) == Stored::Gap => "".into(),
             // Adding 0 takes the sign off -0.
@@ -111,4 +162,15 @@ impl Values {
 /// Whether a text is a boolean, in any tool's letter case.
 pub fn is_boolean(text: &str) -> bool {
     text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_numbers_keep_the_digits_that_a_float_would_lose() {
+        let cells = [Some(i64::MIN), None, Some((1 << 53) + 1), Some(-7), Some(1 << 53), Some(i64::MAX)];
+        assert!(cells.into_iter().collect::<Wholes>().iter().eq(cells));
+    }
 }

@@ -142,6 +142,11 @@ impl Recipe {
         std::iter::once(self.discretizer.spec.to_string()).chain(by_column).chain(special).collect()
     }
 
+    /// Whether it asks something of its bins that a table may not allow.
+    pub(crate) fn has_constraints(&self) -> bool {
+        self.columns.values().chain([&self.discretizer]).any(|binner| binner.spec.name == "optimal")
+    }
+
     fn binners(&self) -> impl Iterator<Item = Origin> {
         self.columns.values().chain([&self.discretizer]).map(|binner| binner.origin)
     }

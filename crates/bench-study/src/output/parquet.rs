@@ -36,7 +36,7 @@ fn array(values: &Values) -> ArrayRef {
     match values {
         Values::Gaps(rows) => Arc::new(NullArray::new(*rows)),
         Values::Numbers(numbers) | Values::Decimals(numbers, _) => Arc::new(Float64Array::from_iter(known(numbers))),
-        Values::Wholes(wholes) => Arc::new(Int64Array::from(wholes.clone())),
+        Values::Wholes(wholes) => Arc::new(wholes.iter().collect::<Int64Array>()),
         Values::Booleans(flags) => Arc::new(BooleanArray::from(flags.clone())),
         Values::Moments(seconds, Clock::Date) => {
             Arc::new(Date32Array::from_iter(known(seconds).map(|seconds| Some((seconds? / 86_400.0).floor() as i32))))

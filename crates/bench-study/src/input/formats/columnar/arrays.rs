@@ -60,7 +60,7 @@ fn cells<Native: ArrowNativeType, Cell: Copy>(array: &dyn Array, gap: Cell, map:
 }
 
 fn wholes<Native: ArrowNativeType + Into<i64>>(array: &dyn Array) -> Values {
-    Values::Wholes(cells(array, None, |whole: Native| Some(whole.into())))
+    Values::Wholes(cells(array, None, |whole: Native| Some(whole.into())).into_iter().collect())
 }
 
 fn parsed(text: &str) -> f64 {
