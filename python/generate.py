@@ -40,6 +40,9 @@ OF_CLASSIFIERS: list[Parameter] = [
     ("discretizer", "Discretizer | str | None", "None", 'how numbers are cut; None is the default, and "none" no bins'),
     ("column_discretizers", "Mapping[str, Discretizer | str] | None", "None", "other discretizers for single columns"),
     ("random_state", "int | None", "1", "the seed of whatever it draws at random"),
+    ("positive", "Option", "None", "the class that is the event; by default the rarer of two"),
+    ("threshold", "Threshold", "None", 'a probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}'),
+    ("class_shares", "Mapping[Any, float] | None", "None", "true shares by label, where y was sampled by class"),
 ]
 
 HEAD = '''"""A class for each method. Written by `python/generate.py` from the engine's table of specs: do not edit."""
@@ -47,10 +50,10 @@ HEAD = '''"""A class for each method. Written by `python/generate.py` from the e
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from ._base import File, Names, Option, Special, Tokens
-from ._classifier import Classifier
+from ._classifier import Classifier, Threshold
 from ._discretizer import Discretizer, Encoding
 from ._factors import RegressionClassifier, TableClassifier
 '''

@@ -7,7 +7,19 @@ from ._findings import Comparison, StudyResults
 from ._load import load
 from ._methods import *
 from ._native import TabayesWarning, __version__
+from ._reports import Drift, Evaluation
 from ._study import run_study
 
-__all__ = ["Comparison", "Explanation", "StudyResults", "TabayesWarning", "__version__", "compare", "load", "run_study"]
+__all__ = [
+    "Comparison",
+    "Drift",
+    "Evaluation",
+    "Explanation",
+    "StudyResults",
+    "TabayesWarning",
+    "__version__",
+    "compare",
+    "load",
+    "run_study",
+]
 __all__ += _methods.__all__

@@ -139,6 +139,10 @@ class Method(BaseEstimator):  # type: ignore[misc]
         files = (method.bins_file for _, method in self._binners() if method.bins_file is not None)
         return special, everywhere, self._positive(), next(files, None)
 
+    def _policy(self) -> tuple[str | None, dict[str, float]]:
+        """A threshold or what to choose it for, and the true class shares."""
+        return None, {}
+
     def _seed(self) -> int:
         return 1
 
@@ -156,9 +160,9 @@ class Method(BaseEstimator):  # type: ignore[misc]
             "columns": given.columns,
             "named": given.cells.names is not None,
         }
-        choice = (*self._choice(given.columns), self._stated(given.columns))
+        choice = (*self._choice(given.columns), self._stated(given.columns), self._policy())
         model = Model.fit(given.table, choice, self._seed(), json.dumps(note), y is not None, self._work())
-        self._adopt(model, given.labels.typed(model.facts()["classes"]))
+        self._adopt(model, given.labels.typed(model.classes()))
 
     def _adopt(self, model: Model, labels: NDArray[Any] | None = None) -> None:
         """Sets every fitted attribute from the model."""
@@ -181,10 +185,11 @@ class Method(BaseEstimator):  # type: ignore[misc]
         return self._model
 
     def _query(self, X: Any) -> Table:
-        """Named columns are matched by name, and others by position."""
         self._fitted()
-        if _tables.is_path(X):
-            return _tables.from_path(X)
+        return _tables.from_path(X) if _tables.is_path(X) else _tables.named(*self._matched(X))
+
+    def _matched(self, X: Any) -> tuple[_tables.Cells, list[str], list[int]]:
+        """The cells, their names, and those that the model reads. Columns without names are matched by position."""
         cells = _tables.Cells(X)
         names = cells.names if cells.names is not None and hasattr(self, "feature_names_in_") else self._columns
         if len(names) != cells.width:
@@ -193,7 +198,7 @@ class Method(BaseEstimator):  # type: ignore[misc]
         needed = set(self._attributes)
         # Where a column is absent the engine sees them all, so that it can name the nearest.
         has_all = needed.issubset(names)
-        return _tables.named(cells, names, [at for at, name in enumerate(names) if name in needed or not has_all])
+        return cells, names, [at for at, name in enumerate(names) if name in needed or not has_all]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file, which `load` and the `bench-runner` command both read."""
@@ -213,7 +218,16 @@ class Method(BaseEstimator):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         """The parameters, the model file and the labels. The rest follows from them, so later releases can open it."""
-        derived = ("_attributes", "_columns", "cuts_", "n_features_in_", "feature_names_in_", "classes_", "_order")
+        derived: tuple[str, ...] = (
+            "_attributes",
+            "_columns",
+            "cuts_",
+            "n_features_in_",
+            "feature_names_in_",
+            "classes_",
+            "_order",
+        )
+        derived += ("threshold_",)
         return {key: value for key, value in vars(self).items() if key not in derived}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -223,7 +237,7 @@ class Method(BaseEstimator):  # type: ignore[misc]
             self._adopt(state["_model"], state["_labels"])
 
     def _html(self) -> str:
-        return page(repr(self), self._model.tables())
+        return page("\n".join([repr(self), *self._model.facts()["decision"]]), self._model.tables())
 
     def _repr_html_(self) -> str:
         return self._html() if self.__sklearn_is_fitted__() else page(f"{self!r}, not fitted yet", [])

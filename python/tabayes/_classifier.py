@@ -11,26 +11,43 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
-from ._base import Method, from_spec, seed_of, spec_of
+from ._base import Option, from_spec, seed_of, spec_of
 from ._cells import text_of
+from ._decisions import Deciding
 from ._discretizer import Discretizer
 from ._display import Explanation
 from ._native import Model
 
 _Self = TypeVar("_Self", bound="Classifier")
 
+Threshold = float | str | Mapping[str, float] | None
+"""A probability, or what to choose it for: "f1", {"recall": 0.8}, or costs such as {"fn": 5, "fp": 1}."""
 
-class Classifier(ClassifierMixin, Method):  # type: ignore[misc]
+
+class Classifier(ClassifierMixin, Deciding):  # type: ignore[misc]
     """A scikit-learn classifier that takes numbers, categories, dates and gaps as they are."""
 
     discretizer: Discretizer | str | None
     column_discretizers: Mapping[str, Discretizer | str] | None
     random_state: int | None
+    positive: Option
+    threshold: Threshold
+    class_shares: Mapping[Any, float] | None
 
     def _choice(self, columns: Sequence[str] | None = None) -> tuple[str | None, str, dict[str, str]]:
         general = None if self.discretizer is None else spec_of(self.discretizer)
         by_column = {name: spec_of(own) for name, own in (self.column_discretizers or {}).items()}
         return general, self._spec(columns), by_column
+
+    def _positive(self) -> str | None:
+        return None if self.positive is None or "positive" in self._keys else text_of(self.positive)
+
+    def _policy(self) -> tuple[str | None, dict[str, float]]:
+        goal = self.threshold
+        if isinstance(goal, Mapping):
+            goal = ",".join(f"{key}={value}" for key, value in goal.items())
+        shares = {} if self.class_shares is None else dict(self.class_shares)
+        return None if goal is None else str(goal), {text_of(label): float(share) for label, share in shares.items()}
 
     def _seed(self) -> int:
         return seed_of(self.random_state)
@@ -41,6 +58,7 @@ class Classifier(ClassifierMixin, Method):  # type: ignore[misc]
         is_mixed = len({isinstance(label, str) for label in self._labels}) > 1
         self._order = np.arange(len(self._labels)) if is_mixed else np.argsort(self._labels, kind="stable")
         self.classes_ = self._labels[self._order]
+        self.threshold_ = model.threshold()
 
     def set_params(self: _Self, **params: Any) -> _Self:
         """As in scikit-learn. `discretizer__alpha` and the like also reach into a discretizer given as a spec."""
@@ -60,8 +78,13 @@ class Classifier(ClassifierMixin, Method):  # type: ignore[misc]
         self._fit(X, y, sample_weight)
         return self
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Each row's label. A tie goes to the first in `classes_`."""
+    def predict(self, X: Any, *, positive: Any = None, threshold: float | None = None) -> NDArray[Any]:
+        """Each row's label: the likeliest, with a tie going to the first in `classes_`.
+
+        With a threshold, given here or in fitting, it is the positive class wherever that has at least that probability.
+        """
+        if threshold is not None or self._fitted().threshold() is not None:
+            return self._labels[self._decider(positive, threshold).predicted(self._query(X), self._work())]
         best: NDArray[np.intp] = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
@@ -88,13 +111,6 @@ class Classifier(ClassifierMixin, Method):  # type: ignore[misc]
             {label[name]: value for name, value in figures[key].items()} for key in ("scores", "posterior")
         )
         return Explanation(label[figures["predicted"]], scores, posterior, figures["parts"], words, tables)
-
-    def _class_name(self, label: Any) -> str | None:
-        """A label as the engine spells it, which for a model trained on a file may be `+1` for 1."""
-        if label is None:
-            return None
-        names = dict(zip(self._labels.tolist(), self._fitted().facts()["classes"], strict=True))
-        return str(names[label]) if label in names else text_of(label)
 
     def points(
         self,

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from sklearn.utils import _safe_indexing
 
 from . import _native, _tables
+from ._cells import text_of
 
 Rows = NDArray[np.integer[Any]]
 
 # With any other key, such as `missing`, the study's cells are no longer those of the user's table.
-_KEEP_THE_CELLS = {"name", "path", "target", "ignore", "weight", "group", "time", "folds", "published"}
+_KEEP_THE_CELLS = {"name", "path", "target", "ignore", "weight", "group", "time", "folds", "positive", "published"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Dataset:
         self.keys: dict[str, Any] = {"name": name} | {key: value for key, value in keys.items() if value is not None}
         if "missing_values" in self.keys and "missing" not in self.keys:
             self.keys["missing"] = self.keys.pop("missing_values")
+        if "positive" in self.keys:
+            self.keys["positive"] = text_of(self.keys["positive"])
         keeps_cells = self.keys.keys() <= _KEEP_THE_CELLS
         for key, place in (("test", f"{self.keyword}['test']"), ("path", self.keyword)):
             if not isinstance(self.keys.get(key, ""), str | os.PathLike):

@@ -24,12 +24,12 @@ _STYLE = (
 )
 
 
-def page(words: str, tables: Sequence[Shown], figure: str | None = None) -> str:
+def page(words: str, tables: Sequence[Shown], figure: str | None = None, fold: bool = True) -> str:
     """Each line of `words` is a paragraph. `figure` is SVG."""
     parts = [*(f"<p>{html.escape(line)}</p>" for line in words.splitlines()), figure or ""]
     for at, (title, _, table, note) in enumerate(tables):
         body = f"<p><small>{html.escape(note)}</small></p>{table}" if note else table
-        if len(tables) > _MOST_OPEN and at + 1 < len(tables):
+        if fold and len(tables) > _MOST_OPEN and at + 1 < len(tables):
             parts.append(f"<details><summary>{html.escape(title)}</summary>{body}</details>")
         else:
             parts.append(f"<p><b>{html.escape(title)}</b></p>{body}" if title else body)

@@ -11,6 +11,15 @@ from ._native import Model
 from ._work import work
 
 
+def _restore_policy(estimator: Any, facts: dict[str, Any]) -> None:
+    if estimator.positive is None:
+        estimator.positive = facts["positive"]
+    estimator.threshold = facts["threshold_goal"] or (facts["threshold"] or {}).get("probability")
+    if facts["class_shares"]:
+        shares = zip(facts["classes"], facts["class_shares"], strict=True)
+        estimator.class_shares = {name: share for name, share in shares if share > 0}
+
+
 def load(path: str | os.PathLike[str]) -> Any:
     """The fitted estimator in a file that `save` or `bench-runner train` wrote."""
     model = Model.load(path, work())
@@ -35,5 +44,6 @@ def load(path: str | os.PathLike[str]) -> Any:
             random_state=facts["seed"],
             **stated,
         )
+        _restore_policy(estimator, facts)
     estimator._adopt(model)
     return estimator

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from ._base import File, Names, Option, Special, Tokens
-from ._classifier import Classifier
+from ._classifier import Classifier, Threshold
 from ._discretizer import Discretizer, Encoding
 from ._factors import RegressionClassifier, TableClassifier
 
@@ -1055,6 +1055,12 @@ class NaiveBayes(Classifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default the rarer of two.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1095,6 +1101,9 @@ class NaiveBayes(Classifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1113,6 +1122,9 @@ class NaiveBayes(Classifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical
@@ -1149,6 +1161,12 @@ class WeightedNaiveBayes(Classifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default the rarer of two.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1189,6 +1207,9 @@ class WeightedNaiveBayes(Classifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1207,6 +1228,9 @@ class WeightedNaiveBayes(Classifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical
@@ -1233,6 +1257,12 @@ class TAN(Classifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default the rarer of two.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1260,6 +1290,9 @@ class TAN(Classifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1273,6 +1306,9 @@ class TAN(Classifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical
@@ -1297,6 +1333,12 @@ class AODE(Classifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default the rarer of two.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1323,6 +1365,9 @@ class AODE(Classifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1335,6 +1380,9 @@ class AODE(Classifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical
@@ -1361,6 +1409,12 @@ class KDB(Classifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default the rarer of two.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1388,6 +1442,9 @@ class KDB(Classifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1401,6 +1458,9 @@ class KDB(Classifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical
@@ -1431,6 +1491,12 @@ class KDBEnsemble(Classifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default the rarer of two.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1460,6 +1526,9 @@ class KDBEnsemble(Classifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1475,6 +1544,9 @@ class KDBEnsemble(Classifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical
@@ -1505,6 +1577,10 @@ class Additive(TableClassifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1534,6 +1610,8 @@ class Additive(TableClassifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1549,6 +1627,8 @@ class Additive(TableClassifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical
@@ -1569,6 +1649,12 @@ class Auto(TableClassifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default the rarer of two.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1594,6 +1680,9 @@ class Auto(TableClassifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1605,6 +1694,9 @@ class Auto(TableClassifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical
@@ -1633,6 +1725,10 @@ class Scorecard(RegressionClassifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1661,6 +1757,8 @@ class Scorecard(RegressionClassifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1675,6 +1773,8 @@ class Scorecard(RegressionClassifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical
@@ -1695,6 +1795,12 @@ class Majority(Classifier):
         Other discretizers for single columns.
     random_state : default=1
         The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default the rarer of two.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
     special : default=None
         Values with bins of their own: {"income": [-999]}, or a list for all numbers.
     bins_file : default=None
@@ -1720,6 +1826,9 @@ class Majority(Classifier):
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
         special: Special = None,
         bins_file: File = None,
         categorical: Names = None,
@@ -1731,6 +1840,9 @@ class Majority(Classifier):
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
         self.special = special
         self.bins_file = bins_file
         self.categorical = categorical

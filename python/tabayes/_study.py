@@ -98,6 +98,8 @@ def _from_keywords(
         specs = _specs(given)
         if specs is None:
             specs = {"classifier": _enrol(Outside(given, samples, keyword), learners)}
+            if isinstance(given, Method) and given._policy()[0] is not None:
+                _work.warn(f"{keyword} has a threshold, but a study predicts the likeliest class; use its evaluate")
             if not hasattr(given, "predict_proba"):
                 _work.warn(
                     f"{keyword} has no predict_proba, so its answers count as certain; "
@@ -124,7 +126,8 @@ def _specs(given: Any) -> Mapping[str, Any] | None:
     # It reads a dataset once, and seeds a trial once, for all pipelines.
     has_own_reading = any(option is not None for option in given._reading().values())
     has_own_seed = getattr(given, "random_state", None) not in (None, 1)
-    if not hasattr(given, "predict") or has_own_reading or has_own_seed or given._states_bins():
+    has_own_policy = given._positive() is not None or given._policy() != (None, {})
+    if not hasattr(given, "predict") or has_own_reading or has_own_seed or has_own_policy or given._states_bins():
         return None
     discretizer, classifier, columns = given._choice()
     return {"discretizer": discretizer, "classifier": classifier, "columns": columns or None}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -109,17 +109,35 @@ class Labelled:
         return self.cells.columns
 
 
+def _labels(y: Any, rows: int) -> Labels:
+    if isinstance(y, str):
+        raise TypeError(f"y must hold a label for each row; to take it out of a frame, write y = X.pop({y!r})")
+    labels = Labels.of(y)
+    if len(labels.codes) != rows:
+        raise ValueError(f"X has {rows} rows and y has {len(labels.codes)}; give one label for each row")
+    return labels
+
+
+def _add_weights(columns: Columns, sample_weight: Any, rows: int, taken: Sequence[str]) -> str | None:
+    """Gives the name of their column."""
+    if sample_weight is None:
+        return None
+    weights = np.require(sample_weight, np.float64, "A")
+    weights = np.full(rows, weights) if weights.ndim == 0 else weights
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}; give one weight for each of {rows} rows")
+    name = _unused("sample_weight", taken)
+    columns.numbers(name, weights)
+    return name
+
+
 def labelled(
     X: Any, y: Any, sample_weight: Any = None, name: str = "X", options: Mapping[str, Any] | None = None
 ) -> Labelled:
     """Without `y`, every row is given one class."""
-    if isinstance(y, str):
-        raise TypeError(f"y must hold a label for each row; to take it out of a frame, write y = X.pop({y!r})")
     cells, columns, reading = Cells(X), Columns(name), dict(options or {})
     names = cells.columns
-    labels = Labels.of(np.zeros(cells.rows, dtype=np.int64) if y is None else y)
-    if len(labels.codes) != cells.rows:
-        raise ValueError(f"X has {cells.rows} rows and y has {len(labels.codes)}; give one label for each row")
+    labels = _labels(np.zeros(cells.rows, dtype=np.int64) if y is None else y, cells.rows)
     ignored = set(positions(reading.pop("ignore", None), names, "ignore"))
     categorical = positions(reading.get("categorical"), names, "categorical")
     reading["categorical"] = [names[at] for at in categorical if at not in ignored]
@@ -127,16 +145,22 @@ def labelled(
     own_name = getattr(y, "name", None)
     reading["target"] = _unused(own_name if isinstance(own_name, str) and own_name.strip() else "class", names)
     columns.categories(reading["target"], labels.names, labels.codes)
-    if sample_weight is not None:
-        weights = np.require(sample_weight, np.float64, "A")
-        weights = np.full(cells.rows, weights) if weights.ndim == 0 else weights
-        if weights.shape != (cells.rows,):
-            raise ValueError(
-                f"sample_weight has the shape {weights.shape}; give one weight for each of {cells.rows} rows"
-            )
-        reading["weight"] = _unused("sample_weight", [*names, reading["target"]])
-        columns.numbers(reading["weight"], weights)
+    reading["weight"] = _add_weights(columns, sample_weight, cells.rows, [*names, reading["target"]])
     return Labelled(columns.table(_reading(reading)), labels, cells)
+
+
+def scored(
+    cells: Cells, names: Sequence[str], wanted: Iterable[int], y: Any, sample_weight: Any, spell: Callable[[Any], Any]
+) -> Table:
+    """Rows to try a model on. `spell` names a label as that model does."""
+    columns, target = Columns("X"), None if y is None else _unused("y", names)
+    cells.add_to(columns, names, wanted)
+    if target is not None:
+        labels = _labels(y, cells.rows)
+        columns.categories(target, [spell(label) for label in labels.values], labels.codes)
+    return columns.table(
+        _reading({"target": target, "weight": _add_weights(columns, sample_weight, cells.rows, names)})
+    )
 
 
 def named(cells: Cells, names: Sequence[str], wanted: Iterable[int], name: str = "X", **options: Any) -> Table:

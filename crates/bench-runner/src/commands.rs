@@ -4,6 +4,8 @@ mod bins;
 mod compare;
 mod concepts;
 mod cuts;
+mod drift;
+mod evaluate;
 mod explain;
 mod export;
 mod init;
@@ -87,11 +89,19 @@ enum Command {
     /// Classify rows with a saved model, as CSV
     #[command(after_help = "Example:\n  bench-runner predict iris.json new-flowers.csv > predictions.csv")]
     Predict(predict::Args),
+    /// Score a saved model on labelled rows
+    #[command(after_help = "Example:\n  bench-runner evaluate churn.json march.csv --positive yes --out march")]
+    Evaluate(evaluate::Args),
+    /// Show how far each column, and the score, has moved since training
+    #[command(after_help = "Example:\n  bench-runner drift churn.json april.csv")]
+    Drift(drift::Args),
     /// Show the arithmetic behind one prediction
     #[command(after_help = "Example:\n  bench-runner explain iris.json data/iris.csv --row 71")]
     Explain(explain::Args),
-    /// Turn a saved model into a scorecard of points
-    #[command(after_help = "Example:\n  bench-runner export credit.json --to scorecard --round > points.csv")]
+    /// Turn a saved model into SQL, ONNX or a scorecard of points
+    #[command(
+        after_help = "Example:\n  bench-runner export credit.json --to sql --dialect postgres --table loans > score.sql"
+    )]
     Export(export::Args),
     /// Open a form in the browser, built from data or a model
     #[command(after_help = "Example:\n  bench-runner serve data/weather.xrff --preset lang-2002")]
@@ -162,6 +172,8 @@ pub fn run(methods: &Methods, program: &[OsString], mut arguments: Vec<OsString>
         Command::Bins(args) => bins::run(&args, methods),
         Command::Train(args) => train::run(&args, methods),
         Command::Predict(args) => predict::run(&args),
+        Command::Evaluate(args) => evaluate::run(&args),
+        Command::Drift(args) => drift::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Serve(args) => serve::run(args, methods),

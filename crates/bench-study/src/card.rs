@@ -4,13 +4,13 @@ use std::path::Path;
 
 use nb_core::{Points, Scale, UNSEEN};
 
+use crate::answers::Answers;
 use crate::factors::Factors;
 use crate::input::{ReadOptions, Source};
 use crate::observer::Observer;
-use crate::problem::{Error, Result, Warning};
+use crate::problem::{Result, Warning};
 use crate::sheet::{Lines, Sheet};
 use crate::store::SavedModel;
-use crate::words::{instead_of, quoted};
 
 const UNSEEN_LABEL: &str = "(unseen)";
 
@@ -23,14 +23,7 @@ pub struct Card<'a> {
 impl SavedModel {
     /// Its points. Unless the scale names the positive class, it is the one named in training, or else the rarer.
     pub fn card(&self, scale: &Scale) -> Result<Card<'_>> {
-        let (mut scale, classes) = (scale.clone(), self.model().schema().classes());
-        if let Some(name) = scale.positive.as_ref().filter(|name| !classes.contains(name)) {
-            return Err(
-                Error::invalid(format_args!("there is no class {}", quoted(name))).advise(instead_of(name, classes))
-            );
-        }
-        scale.positive = scale.positive.or_else(|| self.positive_class().map(|class| classes[class].clone()));
-        Ok(Card { saved: self, points: self.model().points(&scale)? })
+        Ok(Card { saved: self, points: self.points(scale)? })
     }
 }
 
@@ -93,7 +86,7 @@ impl Card<'_> {
         observer: &dyn Observer,
         write: impl FnMut(&str) -> Result<()> + Send,
     ) -> Result<Vec<Warning>> {
-        self.saved.answer_csv(source, options, observer, Some(&self.points), write)
+        Answers::new(self.saved, Some(self.points.clone())).csv(source, options, observer, write)
     }
 
     /// As [`SavedModel::predict_into`], with a last column `score`.
@@ -104,6 +97,6 @@ impl Card<'_> {
         observer: &dyn Observer,
         output: &Path,
     ) -> Result<Vec<Warning>> {
-        self.saved.answer_into(source, options, observer, Some(&self.points), output)
+        Answers::new(self.saved, Some(self.points.clone())).save(source, options, observer, output)
     }
 }

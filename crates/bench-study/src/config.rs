@@ -116,7 +116,7 @@ fn save(entry: Entry<'_>) -> Result<Save> {
 }
 
 fn measures(root: Section<'_>, resampling: &Resampling) -> Result<(Vec<Measure>, Measure)> {
-    let names = Measure::ALL.map(|measure| (measure.name(), measure));
+    let names = Measure::all().map(|measure| (measure.name(), measure));
     let single_rows = resampling.scheme == Scheme::LeaveOneOut;
     let read = |entry: Entry<'_>| match entry.one_of(&names)? {
         measure if single_rows && !measure.is_mean_over_rows() => Err(entry
@@ -128,9 +128,11 @@ fn measures(root: Section<'_>, resampling: &Resampling) -> Result<(Vec<Measure>,
         .read("measures", |entry| entry.items().into_iter().map(read).collect::<Result<Vec<_>>>())?
         .unwrap_or_default();
     let rank_by = root.read("rank_by", read)?.unwrap_or(Measure::Accuracy);
-    let unasked = |measure: Measure| !measure.is_costly() && (measure.is_mean_over_rows() || !single_rows);
+    let unasked = |measure: Measure| {
+        !measure.is_costly() && !measure.needs_positive() && (measure.is_mean_over_rows() || !single_rows)
+    };
     Ok((
-        Measure::ALL
+        Measure::all()
             .into_iter()
             .filter(|&measure| unasked(measure) || asked.contains(&measure) || measure == rank_by)
             .collect(),

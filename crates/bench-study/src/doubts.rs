@@ -5,6 +5,7 @@ use nb_core::{Column, Dataset, Model, Posteriors};
 use crate::input::Loaded;
 use crate::measure::Answered;
 use crate::problem::{Control, Result, Warning, WarningKind, remedy};
+use crate::resample::spread_rows;
 use crate::store::SavedModel;
 use crate::words::{listed, quoted};
 
@@ -113,16 +114,15 @@ impl SavedModel {
         if self.classifier() == "majority" || model.class_weights().iter().filter(|&&rows| rows > 0.0).count() < 2 {
             return Ok(doubts);
         }
-        // Steps of the golden ratio, so that no period in the order of the rows is met.
-        let pick = |at: usize| ((at as f64 * 0.618_033_988_749_895).fract() * data.rows() as f64) as usize;
-        let rows =
-            (0..data.rows().min(TRIED_ROWS)).map(|at| if data.rows() > TRIED_ROWS { pick(at) } else { at } as u32);
-        let rows: Vec<u32> = rows.collect();
+        let rows = spread_rows(data.rows(), TRIED_ROWS);
         let actual: Vec<u32> = rows.iter().map(|&row| data.labels()[row as usize]).collect();
         let weights: Option<Vec<f64>> = data.weights().map(|all| rows.iter().map(|&row| all[row as usize]).collect());
         let answer = model.predict_rows(data, &rows)?;
         let answered = Answered { actual: &actual, weights: weights.as_deref(), answer: &answer };
-        let useless = learnt_nothing(model, &answer).or_else(|| worse_than_commonest(model, data, answered));
+        // A threshold or other class shares give up accuracy on these rows on purpose.
+        let is_plain = model.threshold().is_none() && model.class_shares().is_none();
+        let useless =
+            learnt_nothing(model, &answer).or_else(|| worse_than_commonest(model, data, answered).filter(|_| is_plain));
         doubts.extend(useless.into_iter().chain(separated(model)));
         Ok(doubts)
     }

@@ -16,12 +16,12 @@ pub use schedule::{Ledger, Shard};
 pub use scores::{ColumnCuts, Scores, Trial};
 
 use crate::config::{Config, DatasetConfig};
-use crate::input::{Request, load};
+use crate::input::{Loaded, Request, load};
 use crate::observer::Observer;
-use crate::problem::{Error, Result, Warning};
-use crate::resample::{Rows, Split, Splitter};
+use crate::problem::{Error, Result, Warning, WarningKind};
+use crate::resample::{Rows, Split, Splitter, class_weights, rarer_of_two};
 use crate::threads::Threads;
-use crate::words::quoted;
+use crate::words::{instead_of, quoted};
 
 /// A column is described by at most this many of its rows.
 const MOST_LANDMARKS: usize = 2000;
@@ -94,6 +94,25 @@ fn binnings(config: &Config, data: &Dataset) -> Vec<(Result<Binning, nb_core::Er
     groups
 }
 
+/// The class that the dataset names, or else the rarer of two; nothing if no measure speaks of one.
+fn positive_class(config: &Config, dataset: &DatasetConfig, loaded: &mut Loaded) -> Result<Option<usize>> {
+    let classes = loaded.data.schema().classes();
+    let class = match &dataset.positive {
+        None => rarer_of_two(&class_weights(&loaded.data)),
+        Some(name) => Some(classes.iter().position(|class| class == name).ok_or_else(|| {
+            Error::invalid(format_args!("there is no class {}", quoted(name))).advise(instead_of(name, classes))
+        })?),
+    };
+    let Some(measure) = config.measures.iter().find(|measure| measure.needs_positive()) else { return Ok(None) };
+    loaded.warnings.extend(class.is_none().then(|| {
+        let cause = format!("there are not just two classes, so {} is not defined", measure.name());
+        Warning::new(WarningKind::Classes, cause)
+            .in_file(dataset.source.name())
+            .advise("give the dataset positive = \"CLASS\"")
+    }));
+    Ok(class)
+}
+
 fn prepare(
     config: &Config,
     dataset: &DatasetConfig,
@@ -146,7 +165,8 @@ fn prepare(
         }
     }
     let landmarks = landmarks(&loaded.data);
-    let plan = DatasetPlan::new(dataset, &loaded, &landmarks, &splitter, folds);
+    let positive = positive_class(config, dataset, &mut loaded)?;
+    let plan = DatasetPlan { positive, ..DatasetPlan::new(dataset, &loaded, &landmarks, &splitter, folds) };
     Ok((
         Prepared {
             reread: loaded.reread || has_extreme_numbers(&loaded.data),

@@ -20,6 +20,7 @@
 //! |---|---|
 //! | read a table | [`Source`], [`Frame`], [`ReadOptions`], [`Loaded`] |
 //! | fit, save and use a model | [`Methods`], [`Recipe`], [`SavedModel`] |
+//! | put a model to work | [`Evaluation`], [`Answers`], [`Drift`], [`Dialect`] |
 //! | run a study | [`Config`], [`Study`], [`Results`] |
 //! | add a classifier | [`Learner`], [`Predictor`] |
 //! | test any table of scores | [`Comparison`] |
@@ -27,12 +28,17 @@
 //!
 //! Parallel work runs on the current rayon pool.
 
+mod answers;
 mod bin_tables;
 mod binned;
 mod card;
 mod config;
+mod decision;
 mod doubts;
+mod drift;
+mod evaluation;
 mod experiment;
+mod export;
 mod factors;
 mod input;
 mod learner;
@@ -44,6 +50,7 @@ mod output;
 mod overview;
 mod predict;
 mod problem;
+mod pushes;
 mod relabel;
 mod report;
 mod resample;
@@ -57,14 +64,19 @@ mod study;
 mod submitted;
 mod summary;
 mod threads;
+mod train;
 mod transform;
 mod words;
 
+pub use answers::{Answers, Extras};
 pub use bin_tables::BinTables;
 pub use binned::{BinnedTable, ColumnCuts};
 pub use card::Card;
 pub use config::Config;
+pub use drift::Drift;
+pub use evaluation::Evaluation;
 pub use experiment::Shard;
+pub use export::Dialect;
 pub use input::{Arity, Frame, Habits, Loaded, Missing, ReadOption, ReadOptions, Source};
 pub use learner::{Learner, Predictor, TrainingSet};
 pub use methods::{About, BinsFile, Choice, Methods, Preset, Recipe, Setting};
@@ -88,7 +100,7 @@ pub mod internal {
     pub use crate::limits::{SHARDS, THREADS, UPLOAD_BYTES};
     pub use crate::report::arithmetic::from_log;
     pub use crate::report::table::fixed;
-    pub use crate::store::file_names;
+    pub use crate::store::{file_names, write_file};
     pub use crate::submitted::Submitted;
     pub use crate::words::{counted, grouped, instead_of, listed, printable, quoted};
 

@@ -1,6 +1,12 @@
 //! Scores of one trial's predictions, as scikit-learn defines them.
 
-use nb_core::Posteriors;
+mod levels;
+
+pub use levels::{Levels, Outcomes, Tenth};
+use nb_core::{Dataset, Model, Posteriors};
+
+/// Log loss takes a smaller probability for this.
+pub const LEAST_PROBABILITY: f64 = 1e-15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
@@ -11,29 +17,51 @@ pub enum Measure {
     Kappa,
     Brier,
     Auc,
+    Gini,
+    Ks,
+    AveragePrecision,
+    Precision,
+    Recall,
+    F1,
 }
 
-pub const MEASURES: usize = 7;
+pub const MEASURES: usize = 13;
 
-/// In the order of [`Measure::ALL`].
+/// Each measure with its name in configs and columns, and its title in running text.
+const NAMED: ByMeasure<(Measure, &str, &str)> = [
+    (Measure::Accuracy, "accuracy", "accuracy"),
+    (Measure::LogLoss, "log_loss", "log loss"),
+    (Measure::BalancedAccuracy, "balanced_accuracy", "balanced accuracy"),
+    (Measure::MacroF1, "macro_f1", "macro F1"),
+    (Measure::Kappa, "kappa", "kappa"),
+    (Measure::Brier, "brier", "Brier score"),
+    (Measure::Auc, "auc", "AUC"),
+    (Measure::Gini, "gini", "Gini"),
+    (Measure::Ks, "ks", "KS"),
+    (Measure::AveragePrecision, "average_precision", "average precision"),
+    (Measure::Precision, "precision", "precision"),
+    (Measure::Recall, "recall", "recall"),
+    (Measure::F1, "f1", "F1"),
+];
+
+/// In the order of [`Measure::all`].
 pub type ByMeasure<T> = [T; MEASURES];
 
 impl Measure {
-    pub const ALL: ByMeasure<Self> =
-        [Self::Accuracy, Self::LogLoss, Self::BalancedAccuracy, Self::MacroF1, Self::Kappa, Self::Brier, Self::Auc];
+    pub fn all() -> ByMeasure<Self> {
+        NAMED.map(|named| named.0)
+    }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|measure| measure.name() == name)
+        Self::all().into_iter().find(|measure| measure.name() == name)
     }
 
-    /// In configs and column names.
     pub fn name(self) -> &'static str {
-        ["accuracy", "log_loss", "balanced_accuracy", "macro_f1", "kappa", "brier", "auc"][self as usize]
+        NAMED[self as usize].1
     }
 
-    /// In running text.
     pub fn title(self) -> &'static str {
-        ["accuracy", "log loss", "balanced accuracy", "macro F1", "kappa", "Brier score", "AUC"][self as usize]
+        NAMED[self as usize].2
     }
 
     /// A score turned so that more is better.
@@ -42,7 +70,12 @@ impl Measure {
     }
 
     pub fn is_costly(self) -> bool {
-        matches!(self, Self::Brier | Self::Auc)
+        matches!(self, Self::Brier | Self::Auc | Self::Gini | Self::Ks | Self::AveragePrecision)
+    }
+
+    /// Whether it speaks of the positive class.
+    pub fn needs_positive(self) -> bool {
+        matches!(self, Self::Ks | Self::AveragePrecision | Self::Precision | Self::Recall | Self::F1)
     }
 
     pub fn is_mean_over_rows(self) -> bool {
@@ -61,6 +94,21 @@ impl Confusion {
 
     pub fn correct(&self) -> f64 {
         self.0.iter().filter(|cell| cell.0 == cell.1).fold(0.0, |sum, cell| sum + cell.2)
+    }
+
+    /// Each class against the rest.
+    pub fn outcomes(&self, classes: usize) -> Vec<Outcomes> {
+        let (mut all, rows) = (vec![Outcomes::default(); classes], self.rows());
+        for &(actual, predicted, rows) in &self.0 {
+            if actual == predicted {
+                all[actual as usize].true_positive += rows;
+            } else {
+                all[actual as usize].false_negative += rows;
+                all[predicted as usize].false_positive += rows;
+            }
+        }
+        all.iter_mut().for_each(|class| class.true_negative = (rows - class.rows()).max(0.0));
+        all
     }
 
     /// Balanced accuracy, macro F1 and kappa. Kappa is NaN where chance agreement is certain.
@@ -106,6 +154,22 @@ impl Band {
     }
 }
 
+/// By class, what a training row's weight is multiplied by to give the classes their true shares.
+pub fn class_scales(model: &Model) -> Vec<f64> {
+    let (rows, total) = (model.class_weights(), model.class_weights().iter().sum::<f64>());
+    let scale = |class: usize| {
+        model.class_shares().filter(|_| rows[class] > 0.0).map_or(1.0, |shares| shares[class] * total / rows[class])
+    };
+    (0..rows.len()).map(scale).collect()
+}
+
+/// The weights of some of a model's training rows, in the population that it is meant for.
+pub fn population_weights(model: &Model, data: &Dataset, rows: &[u32]) -> Vec<f64> {
+    let scales = class_scales(model);
+    let weight = |row: usize| data.weights().map_or(1.0, |all| all[row]) * scales[data.labels()[row] as usize];
+    rows.iter().map(|&row| weight(row as usize)).collect()
+}
+
 /// Labelled rows with a classifier's answer to them.
 #[derive(Clone, Copy)]
 pub struct Answered<'a> {
@@ -120,7 +184,7 @@ impl<'a> Answered<'a> {
     }
 
     /// Each row's number, class and weight.
-    fn rows(self) -> impl Iterator<Item = (usize, u32, f64)> + 'a {
+    pub fn rows(self) -> impl Iterator<Item = (usize, u32, f64)> + Clone + 'a {
         let weight = move |row: usize| self.weights.map_or(1.0, |weights| weights[row]);
         self.actual.iter().enumerate().map(move |(row, &label)| (row, label, weight(row)))
     }
@@ -143,8 +207,13 @@ impl<'a> Answered<'a> {
         Confusion(cells)
     }
 
+    #[inline]
+    pub fn own_probability(self, row: usize, label: u32) -> f64 {
+        self.answer.probabilities(row)[label as usize].max(LEAST_PROBABILITY)
+    }
+
     pub fn log_loss(self) -> f64 {
-        let own = |row: usize, label: u32| self.answer.probabilities(row)[label as usize].max(1e-15);
+        let own = |row: usize, label: u32| self.own_probability(row, label);
         // Sixteen probabilities clipped at 1e-15 multiply without underflow, and share one logarithm.
         let block_loss = |(block, labels): (usize, &[u32])| {
             -libm::log(labels.iter().enumerate().map(|(at, &label)| own(16 * block + at, label)).product())
@@ -156,13 +225,19 @@ impl<'a> Answered<'a> {
         loss / self.weight() + 0.0
     }
 
-    /// Summed over the classes, and halved if there are two.
+    /// Summed over the classes.
+    pub fn squared_error(self, row: usize, label: u32) -> f64 {
+        (0..).zip(self.answer.probabilities(row)).map(|(class, p)| (p - f64::from(class == label)).powi(2)).sum()
+    }
+
+    /// With two classes, the Brier score counts only one.
+    pub fn brier_scale(self) -> f64 {
+        if self.answer.classes() == 2 { 2.0 } else { 1.0 }
+    }
+
     pub fn brier(self) -> f64 {
-        let row_score = |(row, label, weight): (usize, u32, f64)| {
-            let gaps = (0..).zip(self.answer.probabilities(row)).map(|(class, p)| p - f64::from(class == label));
-            weight * gaps.map(|gap| gap.powi(2)).sum::<f64>()
-        };
-        self.rows().map(row_score).sum::<f64>() / self.weight() / if self.answer.classes() == 2 { 2.0 } else { 1.0 }
+        let errors = self.rows().map(|(row, label, weight)| weight * self.squared_error(row, label));
+        errors.sum::<f64>() / self.weight() / self.brier_scale()
     }
 
     /// Each distinct probability of a class, rising, with the weight of its rows and of the others' there.

@@ -5,6 +5,7 @@ pub(crate) mod battery;
 mod classifiers;
 mod discretizers;
 mod fixed;
+mod goal;
 mod presets;
 mod recipe;
 mod spec;
@@ -18,6 +19,7 @@ use discretize::Discretizer;
 use discretizers::DISCRETIZERS;
 pub use fixed::BinsFile;
 pub(crate) use fixed::{Fixed, FixedColumn, Point};
+pub(crate) use goal::Goal;
 use nb_core::{Binning, Bins};
 use presets::PRESETS;
 pub use presets::Preset;
@@ -59,6 +61,11 @@ pub struct Choice {
     pub positive: Option<String>,
     /// Bins in place of the discretizer's. A spec in `columns` replaces them in turn.
     pub bins: Option<BinsFile>,
+    /// The probability from which the positive class is predicted, or what to choose it for, out of fold: `f1`,
+    /// `recall=0.8`, or the costs of a false negative and a false positive, as in `fn=5,fp=1`, with any of `tp` and `tn`.
+    pub threshold: Option<String>,
+    /// The true shares of some classes, for a table that was sampled by class. The others divide the rest.
+    pub class_shares: BTreeMap<String, f64>,
 }
 
 impl Choice {
@@ -250,6 +257,8 @@ impl Methods {
             special_everywhere: choice.special_everywhere.clone(),
             positive: choice.positive.clone(),
             bins: choice.bins.clone(),
+            threshold: choice.threshold.as_deref().map(Goal::parse).transpose()?,
+            class_shares: choice.class_shares.clone(),
         })
     }
 }

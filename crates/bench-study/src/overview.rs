@@ -35,6 +35,9 @@ pub struct ColumnRank {
     /// In a model with [tables](Model::tables), how far its table moves the log odds from their mean, on average
     /// over the training rows.
     pub effect: Option<f64>,
+    /// How far the log loss on a sample of the training rows rises when its factor is taken out of the model.
+    /// Only [`Loaded::ranks`] has the rows for it.
+    pub adds: Option<f64>,
 }
 
 impl Loaded {
@@ -69,6 +72,12 @@ impl Loaded {
     /// where the model has none, so that all can be ranked together.
     /// A model with fitted [tables](Model::tables) ranks them by their effects.
     pub fn ranks(&self, model: &Model) -> Result<Vec<ColumnRank>> {
+        let adds = (model.schema() == self.data.schema()).then(|| self.additions(model)).transpose()?;
+        let with_adds = |rank: ColumnRank| ColumnRank { adds: adds.as_ref().map(|adds| adds[rank.attribute]), ..rank };
+        Ok(self.ranks_alone(model)?.into_iter().map(with_adds).collect())
+    }
+
+    fn ranks_alone(&self, model: &Model) -> Result<Vec<ColumnRank>> {
         if let Some(ranks) = by_effect(model) {
             return Ok(ranks);
         }
@@ -104,7 +113,7 @@ fn by_effect(model: &Model) -> Option<Vec<ColumnRank>> {
     Some(
         effects
             .into_iter()
-            .map(|(attribute, effect)| ColumnRank { attribute, bits: f64::NAN, effect: Some(effect) })
+            .map(|(attribute, effect)| ColumnRank { attribute, bits: f64::NAN, effect: Some(effect), adds: None })
             .collect(),
     )
 }
@@ -112,7 +121,7 @@ fn by_effect(model: &Model) -> Option<Vec<ColumnRank>> {
 fn ranked(bits: impl Iterator<Item = Option<f64>>) -> Vec<ColumnRank> {
     let mut ranks: Vec<ColumnRank> = bits
         .enumerate()
-        .map(|(attribute, bits)| ColumnRank { attribute, bits: bits.unwrap_or(f64::NAN), effect: None })
+        .map(|(attribute, bits)| ColumnRank { attribute, bits: bits.unwrap_or(f64::NAN), effect: None, adds: None })
         .collect();
     ranks.sort_by(|a, b| b.bits.max(-1.0).total_cmp(&a.bits.max(-1.0)));
     ranks

@@ -1,13 +1,10 @@
 //! A saved model's answers to new rows.
 
-use std::path::Path;
-
-use nb_core::{Attribute, Points, Posteriors, Query, QueryColumn, UNSEEN};
+use nb_core::{Attribute, Posteriors, Query, QueryColumn, UNSEEN};
 use rayon::prelude::*;
 
-use crate::input::{Frame, QueryReader, ReadOptions, Source, typed_value};
-use crate::observer::{Observer, go_on};
-use crate::output::{TableFile, csv_pieces};
+use crate::input::{QueryReader, ReadOptions, Source, typed_value};
+use crate::observer::Observer;
 use crate::problem::{Error, Result, Warning, WarningKind};
 use crate::report::arithmetic::Explained;
 use crate::store::SavedModel;
@@ -18,20 +15,11 @@ impl SavedModel {
         QueryReader::open(source, options, self.model().schema(), self.habits())
     }
 
-    /// The answers to each batch of a table, in one piece for each thread, with the number of rows before them.
-    fn predict_pieces(
-        &self,
-        source: &Source,
-        options: &ReadOptions,
-        observer: &dyn Observer,
-        mut take: impl FnMut(usize, &Query, Vec<Posteriors>) -> Result<()> + Send,
-    ) -> Result<(usize, Vec<Warning>)> {
-        self.query_reader(source, options)?.for_each(observer, |batch| {
-            let length = batch.query.rows().div_ceil(rayon::current_num_threads());
-            let predict = |start: usize| self.model().predict(&batch.query.slice(start..start + length));
-            let starts = (0..batch.query.rows()).into_par_iter().step_by(length);
-            take(batch.rows_before, &batch.query, starts.map(predict).collect::<Result<_, _>>()?)
-        })
+    /// The answers to a batch, in one piece for each thread.
+    pub(crate) fn predict_query(&self, query: &Query) -> Result<Vec<Posteriors>> {
+        let length = query.rows().div_ceil(rayon::current_num_threads()).max(1);
+        let predict = |start: usize| self.model().predict(&query.slice(start..start + length));
+        Ok((0..query.rows()).into_par_iter().step_by(length).map(predict).collect::<Result<_, _>>()?)
     }
 
     /// Classifies a table as it is read, and hands `take` the answers to its rows in order, some at a time.
@@ -42,8 +30,8 @@ impl SavedModel {
         observer: &dyn Observer,
         mut take: impl FnMut(Posteriors) -> Result<()> + Send,
     ) -> Result<Vec<Warning>> {
-        let take_all = |_, _: &Query, pieces: Vec<Posteriors>| pieces.into_iter().try_for_each(&mut take);
-        Ok(self.predict_pieces(source, options, observer, take_all)?.1)
+        let reader = self.query_reader(source, options)?;
+        Ok(reader.for_each(observer, |batch| self.predict_query(&batch.query)?.into_iter().try_for_each(&mut take))?.1)
     }
 
     /// The natural logarithms of a table's probabilities, row after row. They stay finite where a probability is
@@ -56,114 +44,10 @@ impl SavedModel {
     ) -> Result<(Vec<f64>, Vec<Warning>)> {
         let mut logs = Vec::new();
         let (_, warnings) = self.query_reader(source, options)?.for_each(observer, |batch| {
-            let answer = self.model().predict(&batch.query)?;
-            for row in 0..answer.rows() {
-                let (shares, best) = (answer.probabilities(row), answer.predicted()[row] as usize);
-                let start = logs.len();
-                logs.extend(shares.iter().map(|share| share.ln()));
-                if shares.iter().all(|share| share.is_normal()) {
-                    continue;
-                }
-                go_on(observer)?;
-                let scores = self.model().explain(&batch.query.slice(row..row + 1))?.log_scores;
-                // Where every class scores zero, the class frequencies have decided.
-                if scores[best].is_finite() {
-                    let total = scores[best] - logs[start + best];
-                    logs.truncate(start);
-                    logs.extend(scores.iter().map(|score| score - total));
-                }
-            }
+            logs.extend(self.model().log_probabilities(&batch.query)?);
             Ok(())
         })?;
         Ok((logs, warnings))
-    }
-
-    /// The columns `row`, `predicted`, and `p_CLASS` for each class.
-    fn answer_frame(&self, rows_before: usize, pieces: &[Posteriors]) -> Frame {
-        let classes = self.model().schema().classes();
-        let predicted: Vec<u32> = pieces.iter().flat_map(Posteriors::predicted).copied().collect();
-        let rows = (rows_before + 1..=rows_before + predicted.len()).map(|row| row as i64);
-        let frame = Frame::new("predictions").wholes("row", rows).coded("predicted", classes.to_vec(), predicted);
-        classes.iter().enumerate().fold(frame, |frame, (class, name)| {
-            let probabilities = pieces
-                .iter()
-                .flat_map(|piece| (0..piece.predicted().len()).map(move |row| piece.probabilities(row)[class]));
-            frame.numbers(&format!("p_{name}"), probabilities.collect::<Vec<_>>())
-        })
-    }
-
-    /// Hands `take` at least one frame of answers, unless the table is refused at its start.
-    fn predict_frames(
-        &self,
-        source: &Source,
-        options: &ReadOptions,
-        observer: &dyn Observer,
-        points: Option<&Points<'_>>,
-        take: &mut (dyn FnMut(&Frame) -> Result<()> + Send),
-    ) -> Result<Vec<Warning>> {
-        let scored = |frame: Frame, scores: Option<Vec<f64>>| match scores {
-            Some(scores) => frame.numbers("score", scores),
-            None => frame,
-        };
-        let (rows, warnings) = self.predict_pieces(source, options, observer, |before, query, pieces| {
-            let scores = points.map(|points| points.scores(query)).transpose()?;
-            take(&scored(self.answer_frame(before, &pieces), scores))
-        })?;
-        if rows == 0 {
-            take(&scored(self.answer_frame(0, &[]), points.map(|_| Vec::new())))?;
-        }
-        Ok(warnings)
-    }
-
-    /// Classifies a table as it is read, and hands `write` the CSV piece by piece. A table that is refused at its
-    /// start gives no piece.
-    pub fn predict_csv(
-        &self,
-        source: &Source,
-        options: &ReadOptions,
-        observer: &dyn Observer,
-        write: impl FnMut(&str) -> Result<()> + Send,
-    ) -> Result<Vec<Warning>> {
-        self.answer_csv(source, options, observer, None, write)
-    }
-
-    pub(crate) fn answer_csv(
-        &self,
-        source: &Source,
-        options: &ReadOptions,
-        observer: &dyn Observer,
-        points: Option<&Points<'_>>,
-        mut write: impl FnMut(&str) -> Result<()> + Send,
-    ) -> Result<Vec<Warning>> {
-        let mut is_first = true;
-        self.predict_frames(source, options, observer, points, &mut |frame| {
-            csv_pieces(frame, std::mem::take(&mut is_first)).iter().try_for_each(|piece| write(piece))
-        })
-    }
-
-    /// Classifies a table into a file that appears whole or not at all: Parquet if its name ends in `.parquet`, and
-    /// otherwise CSV.
-    pub fn predict_into(
-        &self,
-        source: &Source,
-        options: &ReadOptions,
-        observer: &dyn Observer,
-        output: &Path,
-    ) -> Result<Vec<Warning>> {
-        self.answer_into(source, options, observer, None, output)
-    }
-
-    pub(crate) fn answer_into(
-        &self,
-        source: &Source,
-        options: &ReadOptions,
-        observer: &dyn Observer,
-        points: Option<&Points<'_>>,
-        output: &Path,
-    ) -> Result<Vec<Warning>> {
-        let mut file = TableFile::create(output)?;
-        let warnings = self.predict_frames(source, options, observer, points, &mut |frame| file.write(frame))?;
-        file.finish().map(|()| warnings)
     }
 
     /// The arithmetic behind the prediction for one of a table's data rows, counted from 1.

@@ -4,6 +4,8 @@ pub mod arithmetic;
 mod bins;
 mod coefficients;
 mod comparison;
+mod drift;
+mod evaluation;
 mod factors;
 pub mod finding;
 mod html;

@@ -3,10 +3,13 @@
 
 mod generators;
 mod groups;
+mod inner;
 mod time;
 
 use generators::{ChaCha, RUniform};
 use groups::Groups;
+pub use inner::{Among, inner_splits, spread_rows};
+use nb_core::Dataset;
 use sha2::{Digest, Sha256};
 use time::Timeline;
 
@@ -150,6 +153,22 @@ pub fn class_sizes(labels: &[u32], classes: usize) -> Vec<usize> {
     let mut sizes = vec![0; classes];
     labels.iter().for_each(|&label| sizes[label as usize] += 1);
     sizes
+}
+
+/// The summed weight of each class's rows.
+pub fn class_weights(data: &Dataset) -> Vec<f64> {
+    let mut sums = vec![0.0; data.schema().classes().len()];
+    for (row, &label) in data.labels().iter().enumerate() {
+        sums[label as usize] += data.weights().map_or(1.0, |weights| weights[row]);
+    }
+    sums
+}
+
+/// If just two classes have rows, the one with fewer, or in a tie the later.
+pub fn rarer_of_two(rows: &[f64]) -> Option<usize> {
+    let present: Vec<usize> = (0..rows.len()).filter(|&class| rows[class] > 0.0).collect();
+    let [first, second] = present[..] else { return None };
+    Some(if rows[first] < rows[second] { first } else { second })
 }
 
 /// As R rounds it, and at least one.

@@ -7,7 +7,13 @@ use toml::Value;
 use crate::input::{Loaded, ReadOptions, Source};
 use crate::observer::Observer;
 use crate::problem::{Error, Result, Warning};
+use crate::resample::class_weights;
 use crate::words::counted;
+
+/// A table is imbalanced if one class has more than this many times the rows of another.
+const IMBALANCE: f64 = 2.0;
+const BY_LOG_LOSS: &str =
+    "rank_by = \"log_loss\"  # the classes are imbalanced, so accuracy would reward ignoring the rare ones";
 
 /// Writes a config for some files.
 #[derive(Debug, Default)]
@@ -15,6 +21,8 @@ pub struct Starter {
     datasets: String,
     names: Vec<String>,
     smallest_class: Option<usize>,
+    has_rare_class: bool,
+    has_many_classes: bool,
 }
 
 fn key(name: &str, value: impl Into<Value>) -> String {
@@ -51,6 +59,10 @@ impl Starter {
         let (full_path, table) = (full_path(path)?, Loaded::read(&source, options, observer)?);
         let (schema, stem) = (table.data.schema(), source.stem());
         self.smallest_class = table.class_rows().into_iter().filter(|&rows| rows > 0).chain(self.smallest_class).min();
+        let mut weights = class_weights(&table.data);
+        weights.retain(|&rows| rows > 0.0);
+        self.has_rare_class |= weights.iter().any(|rare| weights.iter().any(|common| *common > IMBALANCE * rare));
+        self.has_many_classes |= weights.len() != 2;
         let name = std::iter::once(stem.clone())
             .chain((2..).map(|copy| format!("{stem}-{copy}")))
             .find(|name| !self.names.contains(name))
@@ -71,6 +83,16 @@ impl Starter {
     pub fn text(&self) -> String {
         let name = if let [only] = &self.names[..] { only } else { "study" };
         let folds = self.smallest_class.unwrap_or(10).clamp(2, 10);
-        format!(include_str!("../assets/starter.toml"), name = Value::from(name), folds = folds) + &self.datasets
+        let measures = match (self.has_rare_class, self.has_many_classes) {
+            (false, _) => {
+                "rank_by = \"accuracy\"  # or log_loss, balanced_accuracy, macro_f1, kappa, brier, auc".to_owned()
+            }
+            (true, true) => BY_LOG_LOSS.to_owned(),
+            (true, false) => format!(
+                "{BY_LOG_LOSS}\nmeasures = [\"auc\", \"average_precision\", \"recall\"]  # also ks, gini, precision, f1"
+            ),
+        };
+        format!(include_str!("../assets/starter.toml"), name = Value::from(name), measures = measures, folds = folds)
+            + &self.datasets
     }
 }

@@ -2,11 +2,13 @@
 
 mod across;
 mod corrected;
+mod intervals;
 mod nemenyi;
 mod wilcoxon;
 
 pub use across::{Comparison, FEWEST_DATASETS, Omnibus, PairTest, Test};
 pub use corrected::{Estimate, corrected_mean};
+pub use intervals::Figure;
 
 pub const ALPHA: f64 = 0.05;
 

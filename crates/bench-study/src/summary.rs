@@ -1,5 +1,6 @@
 //! Everything that a report shows, worked out in one pass over the stored trials.
 
+mod baseline;
 mod cell;
 mod comparisons;
 mod stability;
@@ -7,6 +8,7 @@ mod trials;
 
 use std::ops::Range;
 
+pub use baseline::Baseline;
 pub use cell::CellSummary;
 use cell::Tallying;
 pub use comparisons::{Leak, PairedTest};

@@ -31,11 +31,11 @@ impl SavedModel {
         let mut columns: Vec<QueryColumn> = model.schema().attributes().iter().enumerate().map(empty).collect();
         let (_, warnings) =
             QueryReader::open(source, options, model.schema(), self.habits())?.for_each(observer, |batch| {
-                for (index, pair) in columns.iter_mut().zip(batch.query.columns()).enumerate() {
-                    match pair {
-                        (QueryColumn::Codes(all), _) => {
-                            all.extend(model.codes(index, &batch.query)?.unwrap_or_default())
-                        }
+                for ((all, cells), codes) in
+                    columns.iter_mut().zip(batch.query.columns()).zip(model.all_codes(&batch.query)?)
+                {
+                    match (all, cells) {
+                        (QueryColumn::Codes(all), _) => all.extend(codes.unwrap_or_default()),
                         (QueryColumn::Numbers(all), QueryColumn::Numbers(numbers)) => all.extend(numbers),
                         _ => {}
                     }

@@ -3,7 +3,7 @@ use discretize::Cuts;
 use crate::basis::Basis;
 use crate::counts::rounded;
 use crate::query::Rows;
-use crate::{MISSING, UNSEEN};
+use crate::{MISSING, Threshold, UNSEEN};
 
 /// The arithmetic behind one prediction. Everything by class is in the schema's order.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,8 @@ pub struct Explanation {
     pub method: String,
     /// One product for most classifiers; one a member for AODE and the ensemble.
     pub parts: Vec<Part>,
+    /// What decided the prediction, if not the highest probability.
+    pub threshold: Option<Threshold>,
 }
 
 /// A prior times a factor for each attribute.

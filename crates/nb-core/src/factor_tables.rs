@@ -3,6 +3,7 @@
 use discretize::Cuts;
 
 use crate::basis::Basis;
+use crate::query::Rows;
 use crate::tally::Tally;
 use crate::{MISSING, UNSEEN};
 
@@ -65,6 +66,29 @@ impl FactorTables {
     pub(crate) fn new(base: Vec<f64>, columns: Vec<ColumnTable>) -> Self {
         Self { base, columns, pairs: Vec::new(), is_whole_model: true, is_counted: false }
     }
+
+    /// As a scorer's `credit`. A pair's table is shared between its two columns.
+    pub(crate) fn credit(&self, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]) {
+        let mut add = |attribute: usize, row: usize, share: f64, logs: &[f64]| {
+            credits[attribute][row * logs.len()..].iter_mut().zip(logs).for_each(|(sum, log)| *sum += share * log);
+        };
+        for column in &self.columns {
+            for (row, code) in column.codes(rows).enumerate() {
+                column.entry(code).inspect(|entry| add(column.attribute, row, share, &entry.logs));
+            }
+        }
+        for pair in &self.pairs {
+            for (row, logs) in self.cells(pair, rows).enumerate() {
+                pair.attributes.into_iter().for_each(|attribute| add(attribute, row, share / 2.0, logs));
+            }
+        }
+    }
+
+    /// Each row's logarithms in one of its pairs' tables.
+    pub(crate) fn cells<'a>(&'a self, pair: &'a PairTable, rows: Rows<'_>) -> impl Iterator<Item = &'a [f64]> {
+        let [firsts, seconds] = pair.attributes.map(|attribute| self.columns[attribute].codes(rows));
+        firsts.zip(seconds).map(|(first, second)| pair.logs[pair.group(0, first)][pair.group(1, second)].as_slice())
+    }
 }
 
 impl ColumnTable {
@@ -82,6 +106,20 @@ impl ColumnTable {
             entries: (0..).zip(tally.labels(&basis.schema.attributes[attribute])).map(entry).collect(),
             missing: entry((MISSING, "missing".to_owned())),
         }
+    }
+
+    /// Each row's position in `entries`, or [`MISSING`] or [`UNSEEN`].
+    pub(crate) fn codes(&self, rows: Rows<'_>) -> impl Iterator<Item = u32> + use<'_> {
+        let mut codes = Vec::new();
+        rows.codes(self.attribute, self.cuts.as_ref(), &mut codes);
+        codes.into_iter().map(|code| match &self.groups {
+            Some(groups) if code != MISSING => groups.get(code as usize).copied().flatten().unwrap_or(UNSEEN),
+            _ => code,
+        })
+    }
+
+    pub(crate) fn entry(&self, code: u32) -> Option<&TableEntry> {
+        if code == MISSING { Some(&self.missing) } else { self.entries.get(code as usize) }
     }
 }
 

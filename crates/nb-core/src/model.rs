@@ -5,10 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::basis::Basis;
 use crate::fitted::Fitted;
+use crate::policy::Policy;
+use crate::posteriors::highest;
 use crate::query::Rows;
 use crate::stored::Stored;
 use crate::{
     BinTable, Binned, Classifier, Dataset, Error, Explanation, FactorTables, Posteriors, Query, Regression, Schema,
+    Threshold,
 };
 
 /// A fitted classifier with its schema, cuts and counts.
@@ -21,19 +24,22 @@ pub struct Model {
     #[serde(flatten)]
     pub(crate) basis: Arc<Basis>,
     pub(crate) fitted: Fitted,
+    #[serde(skip_serializing_if = "Policy::is_plain")]
+    policy: Policy,
 }
 
 impl TryFrom<Stored<Fitted>> for Model {
     type Error = Error;
     fn try_from(stored: Stored<Fitted>) -> Result<Self, Error> {
-        stored.checked(Fitted::scorer).map(|(basis, fitted)| Self { basis, fitted })
+        let policy = stored.policy.clone();
+        stored.checked(Fitted::scorer).map(|(basis, fitted)| Self { basis, fitted, policy })
     }
 }
 
 impl Binned<'_> {
     /// Fits a classifier.
     pub fn fit(&self, classifier: &Classifier) -> Result<Model, Error> {
-        Ok(Model { basis: Arc::clone(&self.basis), fitted: classifier.fit(self)? })
+        Ok(Model { basis: Arc::clone(&self.basis), fitted: classifier.fit(self)?, policy: Policy::default() })
     }
 }
 
@@ -78,6 +84,36 @@ impl Model {
         Ok(tally.map(|tally| tally.code(Rows::Queried(query), attribute, &self.schema().attributes[attribute])))
     }
 
+    /// The same for every attribute.
+    pub fn all_codes(&self, query: &Query) -> Result<Vec<Option<Vec<u32>>>, Error> {
+        query.check(self.schema())?;
+        let columns = self.basis.tallies.iter().zip(&self.schema().attributes).enumerate();
+        Ok(columns.map(|(at, (tally, named))| Some(tally.as_ref()?.code(Rows::Queried(query), at, named))).collect())
+    }
+
+    /// The same model for a population in which the classes have these shares, which sum to 1. Each class's score is
+    /// multiplied by its share over its prior, which undoes sampling by class.
+    pub fn with_class_shares(mut self, shares: &[f64]) -> Result<Self, Error> {
+        self.policy.shares = Some(shares.to_vec());
+        self.policy.check(&self.basis).map(|()| self)
+    }
+
+    /// What [`with_class_shares`](Self::with_class_shares) was given.
+    pub fn class_shares(&self) -> Option<&[f64]> {
+        self.policy.shares.as_deref()
+    }
+
+    /// The same model, which predicts a class wherever it has at least this probability.
+    pub fn with_threshold(mut self, class: usize, probability: f64) -> Result<Self, Error> {
+        self.policy.threshold = Some(Threshold { class, probability });
+        self.policy.check(&self.basis).map(|()| self)
+    }
+
+    /// What [`with_threshold`](Self::with_threshold) was given.
+    pub fn threshold(&self) -> Option<Threshold> {
+        self.policy.threshold
+    }
+
     /// The bits that an attribute's bins or categories told about the class in training; nothing if it keeps its numbers.
     pub fn information(&self, attribute: usize) -> Option<f64> {
         self.basis.information(attribute)
@@ -88,6 +124,11 @@ impl Model {
         matches!(self.fitted, Fitted::Ensemble(_))
     }
 
+    /// Whether it is naive Bayes with a numeric column that has no bins.
+    pub fn has_densities(&self) -> bool {
+        matches!(self.fitted, Fitted::NaiveBayes(_)) && self.basis.tallies.iter().any(Option::is_none)
+    }
+
     /// A scorecard's coefficients; nothing for other models.
     pub fn regression(&self) -> Option<&Regression> {
         if let Fitted::Scorecard(regression) = &self.fitted { Some(regression) } else { None }
@@ -96,13 +137,15 @@ impl Model {
     /// The tables of a scorecard, an additive model, a blend's additive member, or naive Bayes with
     /// bins for every numeric column; nothing for other models.
     pub fn tables(&self) -> Option<FactorTables> {
-        match &self.fitted {
-            Fitted::Additive(tables) => Some(tables.published(&self.basis, 1.0)),
-            Fitted::Scorecard(regression) => Some(regression.published(&self.basis)),
-            Fitted::NaiveBayes(naive) => naive.published(&self.basis),
-            Fitted::Blend(blend) => Some(blend.published(&self.basis)),
-            _ => None,
-        }
+        let mut tables = match &self.fitted {
+            Fitted::Additive(tables) => tables.published(&self.basis, 1.0),
+            Fitted::Scorecard(regression) => regression.published(&self.basis),
+            Fitted::NaiveBayes(naive) => naive.published(&self.basis)?,
+            Fitted::Blend(blend) => blend.published(&self.basis),
+            _ => return None,
+        };
+        self.shift(&mut tables.base);
+        Some(tables)
     }
 
     /// The name and power of each member that a blend tried, with 0 for those that it dropped.
@@ -129,8 +172,39 @@ impl Model {
         Ok(self.classify(Rows::Stored(data, rows)))
     }
 
+    /// The natural logarithms of new rows' probabilities, row after row. They stay finite where a probability is too
+    /// small for a float.
+    pub fn log_probabilities(&self, query: &Query) -> Result<Vec<f64>, Error> {
+        query.check(self.schema())?;
+        let mut logs = self.log_scores(Rows::Queried(query));
+        let answer = self.policy.decide(&self.basis, logs.clone());
+        for (row, scores) in logs.chunks_exact_mut(answer.classes()).enumerate() {
+            let (shares, top) = (answer.probabilities(row), highest(scores));
+            // Where every class scores zero, the class frequencies have decided.
+            if top.is_finite() && !shares.iter().all(|share| share.is_normal()) {
+                let total = top - highest(shares).ln();
+                scores.iter_mut().for_each(|score| *score -= total);
+            } else {
+                scores.iter_mut().zip(shares).for_each(|(score, share)| *score = share.ln());
+            }
+        }
+        Ok(logs)
+    }
+
+    pub(crate) fn shift(&self, log_scores: &mut [f64]) {
+        if let Some(shift) = self.policy.shift(&self.basis, self.fitted.scorer()) {
+            log_scores.iter_mut().zip(shift.iter().cycle()).for_each(|(score, shift)| *score += shift);
+        }
+    }
+
+    pub(crate) fn log_scores(&self, rows: Rows<'_>) -> Vec<f64> {
+        let mut scores = self.fitted.scorer().log_scores(&self.basis, rows);
+        self.shift(&mut scores);
+        scores
+    }
+
     fn classify(&self, rows: Rows<'_>) -> Posteriors {
-        Posteriors::new(self.fitted.scorer().log_scores(&self.basis, rows), &self.basis.class_weights)
+        self.policy.decide(&self.basis, self.log_scores(rows))
     }
 
     /// The arithmetic behind the prediction for a query of one row.
@@ -140,14 +214,17 @@ impl Model {
             return Err(Error::Mismatch(format!("one row can be explained at a time, not {}", query.rows())));
         }
         let (scorer, row) = (self.fitted.scorer(), Rows::Queried(query));
-        let log_scores = scorer.log_scores(&self.basis, row);
-        let answer = Posteriors::new(log_scores.clone(), &self.basis.class_weights);
-        Ok(Explanation {
+        let log_scores = self.log_scores(row);
+        let answer = self.policy.decide(&self.basis, log_scores.clone());
+        let mut explanation = Explanation {
             predicted: answer.predicted()[0] as usize,
             posterior: answer.probabilities(0).to_vec(),
             log_scores,
             method: scorer.method(),
             parts: scorer.parts(&self.basis, row),
-        })
+            threshold: None,
+        };
+        self.policy.explain(&self.basis, scorer, &mut explanation);
+        Ok(explanation)
     }
 }

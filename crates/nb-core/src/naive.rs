@@ -203,33 +203,63 @@ impl NaiveModel {
     }
 }
 
+impl NaiveModel {
+    /// Adds `share` of an attribute's weighted log factors to each row's scores.
+    #[inline]
+    fn add_factor(
+        &self,
+        basis: &Basis,
+        rows: Rows<'_>,
+        index: usize,
+        share: f64,
+        scratch: &mut Scratch,
+        scores: &mut [f64],
+    ) {
+        let (Scratch { codes, numbers, table }, weight) = (scratch, share * self.weight(index));
+        if weight == 0.0 {
+            return;
+        }
+        if let Some(tally) = &basis.tallies[index] {
+            Conditional::new(&self.settings, basis, index, tally).fill(table);
+            if weight != 1.0 {
+                table.iter_mut().for_each(|log| *log *= weight);
+            }
+            rows.codes(index, self.query_cuts(tally).as_deref(), codes);
+            tally.regroup(codes);
+            add_table_rows(scores, table, codes.iter().map(|&code| slot(code)), basis.classes());
+        } else if let Some(curves) = self.curves(index) {
+            rows.numbers(index, numbers);
+            curves.add_logs(numbers, weight, self.settings.convention, scores);
+        }
+    }
+}
+
 impl Scorer for NaiveModel {
     fn log_scores(&self, basis: &Basis, rows: Rows<'_>) -> Vec<f64> {
         let mut scores = self.settings.prior.logs(basis).repeat(rows.len());
-        SCRATCH.with_borrow_mut(|Scratch { codes, numbers, table }| {
-            for (index, tally) in basis.tallies.iter().enumerate().filter(|(index, _)| self.weight(*index) != 0.0) {
-                let weight = self.weight(index);
-                if let Some(tally) = tally {
-                    Conditional::new(&self.settings, basis, index, tally).fill(table);
-                    if weight != 1.0 {
-                        table.iter_mut().for_each(|log| *log *= weight);
-                    }
-                    rows.codes(index, self.query_cuts(tally).as_deref(), codes);
-                    tally.regroup(codes);
-                    add_table_rows(&mut scores, table, codes.iter().map(|&code| slot(code)), basis.classes());
-                } else if let Some(curves) = self.curves(index) {
-                    rows.numbers(index, numbers);
-                    curves.add_logs(numbers, weight, self.settings.convention, &mut scores);
-                }
-            }
+        SCRATCH.with_borrow_mut(|scratch| {
+            (0..basis.tallies.len()).for_each(|index| self.add_factor(basis, rows, index, 1.0, scratch, &mut scores));
         });
         scores
+    }
+
+    fn credit(&self, basis: &Basis, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]) {
+        SCRATCH.with_borrow_mut(|scratch| {
+            credits
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, own)| self.add_factor(basis, rows, index, share, scratch, own));
+        });
     }
 
     fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {
         let factors = (0..basis.tallies.len())
             .map(|index| Factor { weight: self.weight(index), ..self.factor(basis, row, index) });
         vec![Part { name: String::new(), prior: self.settings.prior.terms(basis), factors: factors.collect() }]
+    }
+
+    fn log_prior(&self, basis: &Basis) -> Vec<f64> {
+        self.settings.prior.logs(basis)
     }
 
     fn method(&self) -> String {
@@ -257,6 +287,8 @@ impl Scorer for Majority {
     fn log_scores(&self, basis: &Basis, rows: Rows<'_>) -> Vec<f64> {
         Prior::Frequency.logs(basis).repeat(rows.len())
     }
+
+    fn credit(&self, _basis: &Basis, _rows: Rows<'_>, _share: f64, _credits: &mut [Vec<f64>]) {}
 
     fn parts(&self, basis: &Basis, _row: Rows<'_>) -> Vec<Part> {
         vec![Part { name: String::new(), prior: Prior::Frequency.terms(basis), factors: Vec::new() }]

@@ -3,7 +3,7 @@
 use std::f64::consts::LN_2;
 
 use crate::query::Rows;
-use crate::{ColumnTable, Error, FactorTables, MISSING, Model, Query, UNSEEN};
+use crate::{ColumnTable, Error, FactorTables, Model, Query};
 
 /// How odds become a score: `base_score + pdo · log₂(odds / base_odds)`, where the odds are those
 /// against the positive class. So more points mean a lower chance of it.
@@ -107,26 +107,14 @@ impl Points<'_> {
     /// Each row's score.
     pub fn scores(&self, query: &Query) -> Result<Vec<f64>, Error> {
         query.check(self.model.schema())?;
-        let entries = |attribute: usize| {
-            let (column, mut codes) = (&self.tables.columns[attribute], Vec::new());
-            Rows::Queried(query).codes(attribute, column.cuts.as_ref(), &mut codes);
-            codes.into_iter().map(move |code| match &column.groups {
-                Some(groups) if code != MISSING => groups.get(code as usize).copied().flatten().unwrap_or(UNSEEN),
-                _ => code,
-            })
-        };
-        let mut scores = vec![self.base(); query.rows()];
+        let (rows, mut scores) = (Rows::Queried(query), vec![self.base(); query.rows()]);
         for column in &self.tables.columns {
-            for (score, code) in scores.iter_mut().zip(entries(column.attribute)) {
-                let entry = if code == MISSING { Some(&column.missing) } else { column.entries.get(code as usize) };
-                *score += entry.map_or(0.0, |entry| self.of(&entry.logs));
+            for (score, code) in scores.iter_mut().zip(column.codes(rows)) {
+                *score += column.entry(code).map_or(0.0, |entry| self.of(&entry.logs));
             }
         }
         for pair in &self.tables.pairs {
-            let [firsts, seconds] = pair.attributes.map(entries);
-            for (score, (first, second)) in scores.iter_mut().zip(firsts.zip(seconds)) {
-                *score += self.of(&pair.logs[pair.group(0, first)][pair.group(1, second)]);
-            }
+            scores.iter_mut().zip(self.tables.cells(pair, rows)).for_each(|(score, logs)| *score += self.of(logs));
         }
         Ok(scores)
     }

@@ -1,5 +1,18 @@
+use serde::{Deserialize, Serialize};
+
 use crate::maths::exp_of_negative;
 use crate::{Error, with_class_count};
+
+/// A class is predicted where its probability is at least this, and otherwise the likeliest of the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Threshold {
+    /// The class number.
+    pub class: usize,
+    /// From 0 to 1.
+    pub probability: f64,
+}
 
 /// The class probabilities of some rows, and the class predicted for each.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,15 +24,28 @@ pub struct Posteriors {
 
 impl Posteriors {
     /// Normalises rows of log scores. Where every class scores zero, the class frequencies decide.
-    pub(crate) fn new(mut scores: Vec<f64>, class_weights: &[f64]) -> Self {
+    pub(crate) fn new(mut scores: Vec<f64>, class_weights: &[f64], threshold: Option<Threshold>) -> Self {
         let classes = class_weights.len();
-        let predicted =
+        let mut predicted: Vec<u32> =
             with_class_count!(classes, k => scores.chunks_exact_mut(k).map(|row| decide(row, class_weights)).collect());
+        if let Some(Threshold { class, .. }) = threshold {
+            let mut rest = Vec::new();
+            for (predicted, row) in predicted.iter_mut().zip(scores.chunks_exact(classes)) {
+                rest.clear();
+                rest.extend(row[..class].iter().chain(&row[class + 1..]));
+                let best = first_of_best(&rest, highest(&rest));
+                *predicted = best + u32::from(best as usize >= class);
+            }
+        }
         scores.iter_mut().for_each(|score| *score = exp_of_negative(*score));
         with_class_count!(classes, k => scores.chunks_exact_mut(k).for_each(|row| {
             let total: f64 = row.iter().sum();
             row.iter_mut().for_each(|score| *score /= total);
         }));
+        if let Some(Threshold { class, probability }) = threshold {
+            let rows = predicted.iter_mut().zip(scores.chunks_exact(classes));
+            rows.filter(|row| row.1[class] >= probability).for_each(|row| *row.0 = class as u32);
+        }
         Self { classes, probabilities: scores, predicted }
     }
 
@@ -71,7 +97,8 @@ impl Posteriors {
         self
     }
 
-    /// The predicted class number of each row. A tie goes to the class that sorts first.
+    /// The predicted class number of each row: the likeliest, unless the model has a [`Threshold`]. A tie goes to
+    /// the class that sorts first.
     pub fn predicted(&self) -> &[u32] {
         &self.predicted
     }
@@ -86,23 +113,28 @@ impl Posteriors {
     }
 }
 
+#[inline(always)]
+pub(crate) fn highest(scores: &[f64]) -> f64 {
+    scores.iter().fold(f64::NEG_INFINITY, |best, &score| if score > best { score } else { best })
+}
+
+#[inline(always)]
+fn first_of_best(scores: &[f64], top: f64) -> u32 {
+    // Equal products can differ in the last bits of their summed logarithms.
+    let tied = top - 1e-14 * (100.0 + top.abs());
+    let earlier = |winner, (class, &score)| std::hint::select_unpredictable(score >= tied, class, winner);
+    scores.iter().enumerate().rev().fold(0, earlier) as u32
+}
+
 /// The winner of a row of log scores, which are left relative to the highest.
 #[inline(always)]
 fn decide(scores: &mut [f64], class_weights: &[f64]) -> u32 {
-    let highest =
-        |scores: &[f64]| scores.iter().fold(f64::NEG_INFINITY, |best, &score| if score > best { score } else { best });
     let mut top = highest(scores);
     if !top.is_finite() {
         scores.iter_mut().zip(class_weights).for_each(|(score, &weight)| *score = libm::log(weight));
         top = highest(scores);
     }
-    // Equal products can differ in the last bits of their summed logarithms.
-    let tied = top - 1e-14 * (100.0 + top.abs());
-    let winner = scores
-        .iter()
-        .enumerate()
-        .rev()
-        .fold(0, |winner, (class, &score)| std::hint::select_unpredictable(score >= tied, class, winner));
+    let winner = first_of_best(scores, top);
     scores.iter_mut().for_each(|score| *score -= top);
-    winner as u32
+    winner
 }

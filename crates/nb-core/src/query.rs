@@ -116,6 +116,22 @@ impl Schema {
     }
 }
 
+impl Dataset {
+    /// Some of its rows, counted from 0, without their classes.
+    pub fn query(&self, rows: &[u32]) -> Result<Query, Error> {
+        self.check_rows(rows)?;
+        let cells = |column: &Column| match column {
+            Column::Numeric(column) => {
+                let mut numbers = Vec::new();
+                column.values(rows, &mut numbers);
+                QueryColumn::Numbers(numbers)
+            }
+            Column::Categorical(codes) => QueryColumn::Codes(rows.iter().map(|&row| codes[row as usize]).collect()),
+        };
+        Ok(Query::new(rows.len(), self.columns.iter().map(cells).collect()))
+    }
+}
+
 /// The rows that a model reads, so that studies and queries go through the same code.
 #[derive(Clone, Copy)]
 pub(crate) enum Rows<'a> {

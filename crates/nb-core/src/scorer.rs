@@ -7,8 +7,16 @@ pub(crate) trait Scorer {
     /// Each row's unnormalised log score for each class.
     fn log_scores(&self, basis: &Basis, rows: Rows<'_>) -> Vec<f64>;
 
+    /// Adds `share` of each attribute's log factors to its own list, which is by row and class.
+    fn credit(&self, basis: &Basis, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]);
+
     /// The products behind a single row's scores.
     fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part>;
+
+    /// The logarithm of the share that it takes each class to have.
+    fn log_prior(&self, basis: &Basis) -> Vec<f64> {
+        basis.class_weights.iter().map(|rows| libm::log(rows / basis.rows())).collect()
+    }
 
     /// How the parts make the scores, in words.
     fn method(&self) -> String {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::basis::Basis;
+use crate::policy::Policy;
 use crate::scorer::Scorer;
 use crate::tally::Tally;
 use crate::{Error, Schema};
@@ -16,6 +17,8 @@ pub(crate) struct Stored<F> {
     class_counts: Vec<f64>,
     tallies: Vec<Option<Tally>>,
     fitted: F,
+    #[serde(default)]
+    pub policy: Policy,
 }
 
 impl<F> Stored<F> {
@@ -24,6 +27,7 @@ impl<F> Stored<F> {
         let basis = Basis::new(self.schema, self.class_counts, self.tallies);
         basis.check()?;
         scorer(&self.fitted).check(&basis)?;
+        Error::intact(self.policy.check(&basis).is_ok(), "its threshold or class shares are out of range")?;
         Ok((Arc::new(basis), self.fitted))
     }
 }

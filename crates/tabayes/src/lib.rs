@@ -3,6 +3,7 @@
 
 mod command;
 mod compare;
+mod decisions;
 mod methods;
 mod model;
 mod outside;
@@ -21,6 +22,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<table::Columns>()?;
     module.add_class::<table::Table>()?;
     module.add_class::<model::Model>()?;
+    module.add_class::<decisions::Decider>()?;
+    module.add_class::<decisions::Evaluation>()?;
     module.add_class::<study::Study>()?;
     module.add_class::<study::Results>()?;
     module.add_function(wrap_pyfunction!(compare::compare, module)?)?;

@@ -25,7 +25,11 @@ pub struct Model(pub Arc<SavedModel>);
 
 /// A discretizer's spec if it is not the default, a classifier's, those of single columns, and what a user states.
 #[derive(FromPyObject)]
-pub struct Specs(Option<String>, String, BTreeMap<String, String>, Stated);
+pub struct Specs(Option<String>, String, BTreeMap<String, String>, Stated, Policy);
+
+/// A threshold or what to choose it for, and the true class shares.
+#[derive(FromPyObject)]
+pub struct Policy(Option<String>, BTreeMap<String, f64>);
 
 /// Special values by column and for all columns, the positive class, and a bins file.
 #[derive(FromPyObject)]
@@ -84,6 +88,7 @@ impl Model {
         (choice.discretizer, choice.classifier, choice.columns) = (specs.0, Some(specs.1), specs.2);
         let Stated(special, everywhere, positive, bins) = specs.3;
         (choice.special, choice.special_everywhere, choice.positive) = (special, everywhere, positive);
+        Policy(choice.threshold, choice.class_shares) = specs.4;
         choice.bins = bins.map(|path| BinsFile::read(&path.into())).transpose().map_err(raise)?;
         let recipe = Methods::new().recipe(&choice).map_err(raise)?;
         let (mut saved, mut warnings) = work.run(py, move |observer| {
@@ -112,10 +117,20 @@ impl Model {
             "discretizer": saved.discretizer(), "column_discretizers": saved.column_discretizers(),
             "classifier": saved.classifier(), "seed": saved.seed(), "note": saved.note(NOTE),
             "special": saved.special(), "special_everywhere": saved.special_everywhere(),
+            "threshold": model.threshold(), "threshold_goal": saved.threshold_goal(), "class_shares": model.class_shares(),
+            "decision": saved.decision_sentences(),
             "positive": saved.positive(), "bins_file": saved.bins_file(),
             "target": model.schema().target(), "classes": model.schema().classes(), "attributes": attributes,
         });
         json(py, &facts)
+    }
+
+    fn classes(&self) -> Vec<String> {
+        self.0.model().schema().classes().to_vec()
+    }
+
+    fn threshold(&self) -> Option<f64> {
+        self.0.model().threshold().map(|threshold| threshold.probability)
     }
 
     fn value_names(&self) -> Vec<Option<Vec<String>>> {
@@ -149,8 +164,8 @@ impl Model {
         warn(py, &warnings).map(|()| columns.into_iter().map(|column| column.into_pyarray(py)).collect())
     }
 
-    /// The probabilities, row after row. No class has more than the predicted one, as scikit-learn requires:
-    /// the engine's ties may differ in their last bits.
+    /// The probabilities, row after row. Without a threshold no class has more than the predicted one, as
+    /// scikit-learn requires: the engine's ties may differ in their last bits.
     fn probabilities<'py>(&self, py: Python<'py>, table: Table, work: Work) -> PyResult<Array<'py>> {
         let saved = Arc::clone(&self.0);
         let (probabilities, warnings) = work.run(py, move |observer| {
@@ -158,7 +173,8 @@ impl Model {
             let warnings = saved.predict(&table.source, &table.options, observer, |answer| {
                 for (row, &predicted) in answer.predicted().iter().enumerate() {
                     let shares = answer.probabilities(row);
-                    probabilities.extend(shares.iter().map(|share| share.min(shares[predicted as usize])));
+                    let most = if saved.model().threshold().is_some() { 1.0 } else { shares[predicted as usize] };
+                    probabilities.extend(shares.iter().map(|share| share.min(most)));
                 }
                 Ok(())
             })?;

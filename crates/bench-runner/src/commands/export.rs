@@ -1,38 +1,82 @@
 use std::path::PathBuf;
 
-use bench_study::internal::quoted;
-use bench_study::{SavedModel, Source};
+use bench_study::Dialect;
+use bench_study::internal::{listed, quoted, write_file};
 
 use super::scale::ScaleArgs;
-use super::shared::print;
-use crate::error::Result;
+use super::shared::{ModelArgs, print};
+use crate::error::{Error, Result};
 use crate::terminal;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Target {
+    /// One SELECT that adds `predicted` and `p_CLASS` to a table's columns
+    Sql,
+    /// A model for ONNX Runtime; it needs --out
+    Onnx,
     /// Points for each bin, as CSV
     Scorecard,
 }
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model that train saved
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelArgs,
     /// What to make of it
     #[arg(long, value_enum, value_name = "FORM")]
     to: Target,
+    /// Write to this file, not to standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// The database: sqlite, duckdb or postgres [default: sqlite]
+    #[arg(long, value_name = "NAME")]
+    dialect: Option<Dialect>,
+    /// The table to select from, or SCHEMA.TABLE [default: the name of the training table]
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    /// The class of the threshold, or that a low score warns of [default: the one named in training, or the rarer]
+    #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
+    positive: Option<String>,
     #[command(flatten)]
     scale: ScaleArgs,
 }
 
+fn check(args: &Args) -> Result<()> {
+    if args.to != Target::Sql && (args.dialect.is_some() || args.table.is_some()) {
+        return Err(Error::input("--dialect and --table go with --to sql"));
+    }
+    if args.to != Target::Scorecard && args.scale.is_given() {
+        return Err(Error::input("the scale of points goes with --to scorecard"));
+    }
+    args.out.iter().try_for_each(|out| args.model.check_output(out))
+}
+
 pub fn run(args: &Args) -> Result<()> {
-    let saved = SavedModel::read(&Source::from_argument(&args.model))?;
+    check(args)?;
+    let saved = args.model.read(args.positive.as_deref())?;
+    let deliver = |text: &str| match &args.out {
+        Some(out) => Ok(write_file(out, text.as_bytes())?),
+        None => print(text),
+    };
     match args.to {
         Target::Scorecard => {
-            let card = saved.card(&args.scale.scale())?;
-            print(&card.sheet().csv())?;
+            let card = saved.card(&args.scale.scale(args.positive.as_deref()))?;
+            deliver(&card.sheet().csv())?;
             terminal::tell(format_args!("More points mean a lower chance of {}", quoted(card.positive())));
+            return Ok(());
+        }
+        Target::Sql => deliver(&saved.sql(args.dialect.unwrap_or_default(), args.table.as_deref())?)?,
+        Target::Onnx => {
+            let out =
+                args.out.as_ref().ok_or_else(|| Error::input("an ONNX model is no text; name its file with --out"))?;
+            saved.save_onnx(out)?;
+            let classes = listed(saved.model().schema().classes().iter().map(|class| quoted(class)), 8);
+            terminal::tell(format_args!("Wrote {}. Its probabilities are those of {classes}", out.display()));
+            if saved.model().threshold().is_some() {
+                terminal::tell("The threshold is in its metadata, for you to apply");
+            }
         }
     }
+    terminal::warn_all(&saved.export_warnings());
     Ok(())
 }

@@ -1,17 +1,26 @@
 use std::path::PathBuf;
 
-use bench_study::{SavedModel, Source};
+use bench_study::Extras;
 
 use super::scale::ScaleArgs;
-use super::shared::{DataArgs, print};
-use crate::error::{Error, Result};
+use super::shared::{DataArgs, ModelArgs, print};
+use crate::error::Result;
 use crate::terminal::{self, Progress};
 
 #[derive(clap::Args)]
 #[command(mut_group("scale", |group| group.requires("score")))]
 pub struct Args {
-    /// A model that train saved
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelArgs,
+    /// The class of the threshold, reasons and score [default: the one named in training, or the rarer of two]
+    #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
+    positive: Option<String>,
+    /// Copy these columns of the table through, as they are written
+    #[arg(long, value_name = "A,B")]
+    keep: Vec<String>,
+    /// Name the N columns that push each row most towards the positive class
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    reasons: usize,
     /// Write to this file, not to standard output: Parquet if it ends in .parquet, and otherwise CSV
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -25,31 +34,25 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let saved = SavedModel::read(&Source::from_argument(&args.model))?;
-    let (source, options) = (args.input.source(), &args.input.reading.0);
-    let card = args.score.then(|| saved.card(&args.scale.scale())).transpose()?;
+    let (saved, mut extras) = (args.model.read(args.positive.as_deref())?, Extras::default());
+    (extras.keep, extras.reasons, extras.positive) = (args.keep.clone(), args.reasons, args.positive.clone());
+    extras.scale = args.score.then(|| args.scale.scale(args.positive.as_deref()));
+    let (answers, source, options) = (saved.answers(&extras)?, args.input.source(), &args.input.reading.0);
+    if args.positive.is_some() && !args.score && args.reasons == 0 && args.model.threshold.is_none() {
+        terminal::warn("--positive changes nothing without --threshold, --reasons or --score");
+    }
     if let Some(out) = &args.out {
         args.input.check_output(out)?;
-        if out.canonicalize().is_ok_and(|out| args.model.canonicalize().is_ok_and(|model| model == out)) {
-            return Err(Error::in_file(out, "this is the model itself; name another file to write"));
-        }
-        let warnings = match &card {
-            Some(card) => card.predict_into(&source, options, &Progress::new(), out)?,
-            None => saved.predict_into(&source, options, &Progress::new(), out)?,
-        };
-        terminal::warn_all(&warnings);
+        args.model.check_output(out)?;
+        terminal::warn_all(&answers.save(&source, options, &Progress::new(), out)?);
         terminal::tell(format_args!("Wrote the predictions to {}", out.display()));
         return Ok(());
     }
     let mut printed = Ok(());
-    let write = |text: &str| {
+    let outcome = answers.csv(&source, options, &(), |text| {
         printed = print(text);
         printed.clone().map_err(|_| bench_study::Error::cancelled())
-    };
-    let outcome = match &card {
-        Some(card) => card.predict_csv(&source, options, &(), write),
-        None => saved.predict_csv(&source, options, &(), write),
-    };
+    });
     printed?;
     terminal::warn_all(&outcome?);
     Ok(())

@@ -17,18 +17,19 @@ pub struct ScaleArgs {
     /// Round each line of the card to whole points
     #[arg(long)]
     round: bool,
-    /// The class that a low score warns of [default: the one named in training, or the rarer]
-    #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
-    positive: Option<String>,
 }
 
 impl ScaleArgs {
-    pub fn scale(&self) -> Scale {
+    pub fn is_given(&self) -> bool {
+        self.round || self.base_score.or(self.base_odds).or(self.pdo).is_some()
+    }
+
+    pub fn scale(&self, positive: Option<&str>) -> Scale {
         let mut scale = Scale::default();
         scale.base_score = self.base_score.unwrap_or(scale.base_score);
         scale.base_odds = self.base_odds.unwrap_or(scale.base_odds);
         scale.pdo = self.pdo.unwrap_or(scale.pdo);
-        (scale.round, scale.positive) = (self.round, self.positive.clone());
+        (scale.round, scale.positive) = (self.round, positive.map(str::to_owned));
         scale
     }
 }

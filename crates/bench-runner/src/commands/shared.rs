@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::terminal::{self, Progress};
 
 use bench_study::internal::quoted;
-use bench_study::{BinsFile, Choice, Loaded, ReadOptions, Source};
+use bench_study::{BinsFile, Choice, Loaded, ReadOptions, SavedModel, Source};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -38,9 +38,8 @@ impl DataArgs {
 
     /// Refuses an output that would replace the data, or whose name promises another format.
     pub fn check_output(&self, output: &Path) -> Result<()> {
-        let same = output.canonicalize().is_ok_and(|output| self.data.canonicalize().is_ok_and(|data| data == output));
         let ending = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let fault = if same {
+        let fault = if is_same_file(output, &self.data) {
             "this is the data file itself; name another file to write"
         } else if output == Path::new("-") {
             "this cannot go to standard output; name a file to write"
@@ -51,6 +50,34 @@ impl DataArgs {
         };
         Err(Error::in_file(output, fault))
     }
+}
+
+#[derive(Args)]
+pub struct ModelArgs {
+    /// A model that train saved
+    model: PathBuf,
+    /// Predict the positive class where its probability is at least P [default: as the model was trained]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    pub threshold: Option<f64>,
+}
+
+impl ModelArgs {
+    pub fn read(&self, positive: Option<&str>) -> Result<SavedModel> {
+        let saved = SavedModel::read(&Source::from_argument(&self.model))?;
+        Ok(self.threshold.into_iter().try_fold(saved, |saved, threshold| saved.with_threshold(positive, threshold))?)
+    }
+
+    /// Refuses an output that would replace the model.
+    pub fn check_output(&self, output: &Path) -> Result<()> {
+        if is_same_file(output, &self.model) {
+            return Err(Error::in_file(output, "this is the model itself; name another file to write"));
+        }
+        Ok(())
+    }
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 pub fn load_and_warn(source: &Source, options: &ReadOptions) -> Result<Loaded> {
@@ -70,7 +97,7 @@ pub struct BinningArgs {
     /// Values of a column that get bins of their own, as in income=-999/-1; may be repeated
     #[arg(long, value_name = "COLUMN=V1/V2")]
     special: Vec<String>,
-    /// The event: the class that a trend and a weight of evidence speak of [default: the rarer of two]
+    /// The event: the class that a trend, a weight of evidence and a threshold speak of [default: the rarer of two]
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
     positive: Option<String>,
     /// Take cuts and groups from this file, as `bins --save` writes it
@@ -96,12 +123,10 @@ pub struct PipelineArgs {
 impl BinningArgs {
     /// Refuses an output that would replace the bins file.
     pub fn check_output(&self, output: &Path) -> Result<()> {
-        match self.bins.as_ref().and_then(|bins| bins.canonicalize().ok()) {
-            Some(bins) if output.canonicalize().is_ok_and(|output| output == bins) => {
-                Err(Error::in_file(output, "this is the bins file itself; name another file to write"))
-            }
-            _ => Ok(()),
+        if self.bins.as_ref().is_some_and(|bins| is_same_file(output, bins)) {
+            return Err(Error::in_file(output, "this is the bins file itself; name another file to write"));
         }
+        Ok(())
     }
 
     pub fn choice(&self) -> Result<Choice> {

@@ -16,14 +16,33 @@ pub struct Args {
     /// Draw each table of a scorecard, additive, auto or naive Bayes model into this folder
     #[arg(long, alias = "plots", value_name = "DIR")]
     plot: Option<PathBuf>,
+    /// Predict the positive class from this probability up; or choose it out of fold, for f1, recall=0.8, or the
+    /// costs of a false negative and a false positive, as in fn=5,fp=1
+    #[arg(long, value_name = "P or AIM", allow_negative_numbers = true)]
+    threshold: Option<String>,
+    /// A class's true share, where the table was sampled by class, as in bad=0.05; may be repeated
+    #[arg(long, alias = "class-shares", value_name = "CLASS=SHARE", allow_hyphen_values = true, value_parser = class_share)]
+    class_share: Vec<(String, f64)>,
     #[command(flatten)]
     pipeline: PipelineArgs,
     #[command(flatten)]
     input: DataArgs,
 }
 
+fn noted(table: &Table) -> String {
+    if table.note.is_empty() { table.text() } else { format!("{}{}\n", table.text(), printable(&table.note)) }
+}
+
+fn class_share(text: &str) -> Result<(String, f64), &'static str> {
+    let parts =
+        text.rsplit_once('=').and_then(|(class, share)| Some((class.trim().to_owned(), share.trim().parse().ok()?)));
+    parts.ok_or("write CLASS=SHARE, as in bad=0.05")
+}
+
 pub fn run(args: &Args, methods: &Methods) -> Result<()> {
-    let recipe = methods.recipe(&args.pipeline.choice()?)?;
+    let mut choice = args.pipeline.choice()?;
+    (choice.threshold, choice.class_shares) = (args.threshold.clone(), args.class_share.iter().cloned().collect());
+    let recipe = methods.recipe(&choice)?;
     args.input.check_output(&args.model)?;
     args.pipeline.binning.check_output(&args.model)?;
     let loaded = args.input.load()?;
@@ -40,7 +59,8 @@ pub fn run(args: &Args, methods: &Methods) -> Result<()> {
         }
         terminal::warn_all(&warnings);
     }
-    let heading = printable(&format!("Fitted {} to {}.", recipe.name(), counted(loaded.data.rows(), "row"))) + "\n";
+    let fitted = format!("Fitted {} to {}.", recipe.name(), counted(loaded.data.rows(), "row"));
+    let heading = [fitted].into_iter().chain(saved.decision_sentences()).map(|line| printable(&line) + "\n").collect();
     let tables = [class_table(&loaded), saved.column_table(&loaded.ranks(saved.model())?)];
-    print_blocks([heading].into_iter().chain(tables.iter().chain(&saved.part_tables()).map(Table::text)))
+    print_blocks([heading].into_iter().chain(tables.iter().chain(&saved.part_tables()).map(noted)))
 }

@@ -2,7 +2,7 @@
 
 use crate::sandbox::{Sandbox, assert_close, files_in, fixture, number, rows};
 
-const MODEL_FOLDERS: [&str; 2] = ["model-1", "model-2"];
+const MODEL_FOLDERS: [&str; 3] = ["model-1", "model-2", "model-3"];
 
 #[test]
 fn every_classifier_has_a_stored_model() {
@@ -16,6 +16,14 @@ fn every_classifier_has_a_stored_model() {
 #[test]
 fn stored_models_of_every_version_still_predict_the_same() {
     MODEL_FOLDERS.into_iter().for_each(predicts_the_same);
+}
+
+#[test]
+fn a_version_3_model_keeps_its_counts_for_drift() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_folder(&fixture("stored"), ".");
+    let drift = sandbox.json("drift model-3/gaussian.json model-2/lots.csv");
+    [&drift["psi"]["heat"], &drift["score_psi"]].iter().for_each(|psi| assert_close(psi.as_f64().unwrap(), 0.0, 1e-12));
 }
 
 fn predicts_the_same(folder: &str) {

@@ -5,6 +5,7 @@ mod bins;
 mod cases;
 mod columnar;
 mod data_files;
+mod decisions;
 mod disks;
 mod docs;
 mod doubts;

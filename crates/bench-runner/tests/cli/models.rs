@@ -132,7 +132,7 @@ fn a_damaged_or_newer_model_is_refused() {
     sandbox.write("t.csv", SMALL).run("train t.csv --model m.json");
     let model = sandbox.read("m.json");
     for (text, words) in [
-        (model.replace("\"version\": 2", "\"version\": 99"), "newer release"),
+        (model.replace("\"version\": 3", "\"version\": 99"), "newer release"),
         (model[..model.len() / 2].to_owned(), "damaged"),
         (model.replace("[2,0]", "[2,1]"), "do not add up"),
         (SMALL.to_owned(), "not a bench-runner model"),

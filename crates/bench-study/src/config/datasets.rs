@@ -6,7 +6,7 @@ use crate::resample::{Generator, Resampling, Scheme};
 use crate::words::{listed, quoted};
 
 /// Besides the reading options.
-const DATASET_KEYS: &[&str] = &["name", "path", "test", "folds", "group", "time", "published"];
+const DATASET_KEYS: &[&str] = &["name", "path", "test", "folds", "group", "time", "positive", "published"];
 
 pub struct DatasetConfig {
     pub name: String,
@@ -17,6 +17,8 @@ pub struct DatasetConfig {
     pub group: Option<String>,
     /// The column that orders the rows, if the resampling asks for one.
     pub time: Option<String>,
+    /// The class that precision, recall and the like speak of.
+    pub positive: Option<String>,
     pub options: ReadOptions,
     /// Accuracies to set beside the results, by ratio.
     pub published: Vec<(f64, f64)>,
@@ -82,6 +84,7 @@ fn dataset(
         folds: needed("folds", Scheme::File, "file")?,
         group: section.read("group", Entry::text)?,
         time,
+        positive: section.read("positive", Entry::text)?,
         options: options(section)?,
         published: section
             .read("published", |entry| published(entry.section()?, &resampling.ratios()))?

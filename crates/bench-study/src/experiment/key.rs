@@ -20,6 +20,7 @@ pub struct DataKey<'a> {
     pub options: &'a ReadOptions,
     pub group: Option<&'a str>,
     pub time: Option<&'a str>,
+    pub positive: Option<&'a str>,
     /// Whether the first release read these bytes as another table.
     pub reread: bool,
 }
@@ -89,6 +90,12 @@ impl StudyKey<'_> {
             ("weight", json!(data.options.weight)),
             ("dates", json!(data.options.dates)),
             ("time", json!(data.time)),
+            (
+                "positive",
+                json!(data.positive.filter(|_| {
+                    self.measures.iter().any(|measure| measure.is_costly() && measure.needs_positive())
+                })),
+            ),
             ("reread", json!(data.reread.then_some(1))),
             ("fingerprint", json!(method.fingerprint)),
             ("corrections", json!(Some(method.corrections).filter(|&count| count > 0))),
@@ -120,6 +127,7 @@ mod tests {
             options: &ReadOptions::default(),
             group: None,
             time: None,
+            positive: None,
             reread: false,
         };
         let first = MethodKey { discretizer: "chimerge", classifier: "naive-bayes", ..MethodKey::default() };

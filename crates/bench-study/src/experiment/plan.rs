@@ -52,6 +52,8 @@ pub struct DatasetPlan {
     pub clocks: Vec<(usize, Clock)>,
     /// By row, if a split tests one period and leaves out the later ones.
     pub periods: Vec<u32>,
+    /// The class that some measure speaks of.
+    pub positive: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,6 +105,7 @@ impl DatasetPlan {
                 .filter_map(|(at, column)| Some((at, schema.attributes()[column.0].clock()?)))
                 .collect(),
             periods: splitter.rolling_periods().to_vec(),
+            positive: None,
             folds: splitter.folds(),
             fold_numbers: fold_numbers.unwrap_or_default(),
             unlabelled: loaded.unlabelled.clone(),
@@ -177,6 +180,7 @@ impl Plan {
                 options: &written.options,
                 group: written.group.as_deref(),
                 time: written.time.as_deref(),
+                positive: dataset.positive.map(|class| dataset.classes[class].as_str()),
                 reread,
             };
             for (pipeline, chosen) in self.pipelines.iter().zip(&config.pipelines) {
@@ -240,10 +244,11 @@ impl Plan {
             .all(|(at, pipeline)| pipeline.leaky_twin_of.is_none_or(|honest| honest < at));
         let sized = self.datasets.iter().all(|dataset| {
             dataset.folds > 0
+                && dataset.positive.is_none_or(|class| class < dataset.classes.len())
                 && (1..=limits::CLASSES).contains(&dataset.classes.len())
                 && u64::from(dataset.rows) <= limits::CELLS
         });
-        let measured = self.measures.starts_with(&Measure::ALL[..2]) && self.measures.contains(&self.rank_by);
+        let measured = self.measures.starts_with(&Measure::all()[..2]) && self.measures.contains(&self.rank_by);
         self.keys.len() == cells && (1..=limits::TRIALS).contains(&self.trials()) && twins && sized && measured
     }
 }

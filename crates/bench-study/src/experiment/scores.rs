@@ -25,6 +25,8 @@ pub struct Scores {
     pub log_loss: f64,
     pub brier: Option<f64>,
     pub auc: Option<f64>,
+    /// The positive class's KS and average precision.
+    pub ranking: Option<[f64; 2]>,
     pub confusion: Confusion,
     pub calibration: Vec<Band>,
     /// The numeric columns that have cuts, and their bins in all.
@@ -40,10 +42,30 @@ pub struct Scores {
 
 impl Scores {
     /// NaN where undefined or not computed.
-    pub fn measures(&self, classes: usize) -> ByMeasure<f64> {
-        let [balanced, f1, kappa] = self.confusion.class_measures(classes);
+    pub fn measures(&self, classes: usize, positive: Option<usize>) -> ByMeasure<f64> {
+        let [balanced, macro_f1, kappa] = self.confusion.class_measures(classes);
         let accuracy = self.confusion.correct() / self.confusion.rows();
-        [accuracy, self.log_loss, balanced, f1, kappa, self.brier.unwrap_or(f64::NAN), self.auc.unwrap_or(f64::NAN)]
+        let [brier, auc] = [self.brier, self.auc].map(|figure| figure.unwrap_or(f64::NAN));
+        let [ks, average_precision] = self.ranking.unwrap_or([f64::NAN; 2]);
+        let outcomes = positive.map(|class| self.confusion.outcomes(classes)[class]);
+        let [precision, recall, f1] =
+            outcomes.map_or([f64::NAN; 3], |class| [class.precision(), class.recall(), class.f1()]);
+        let gini = 2.0 * auc - 1.0;
+        [
+            accuracy,
+            self.log_loss,
+            balanced,
+            macro_f1,
+            kappa,
+            brier,
+            auc,
+            gini,
+            ks,
+            average_precision,
+            precision,
+            recall,
+            f1,
+        ]
     }
 
     /// The mean over the columns that have cuts; NaN if none has.

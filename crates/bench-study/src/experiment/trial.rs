@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use nb_core::{Binned, Dataset, Posteriors, Training};
 
+use super::Experiment;
 use super::scores::{Scores, Trial};
-use super::{Experiment, Prepared};
 use crate::learner::{Predictor, TrainingSet, attempt};
-use crate::measure::{Answered, Measure};
+use crate::measure::{Answered, Levels, Measure};
 use crate::observer::{Fitting, Observer, go_on};
 use crate::problem::{Error, ErrorKind, Result};
 use crate::resample::Split;
@@ -86,7 +86,7 @@ impl Experiment {
                     fitting_time = lap();
                     let answer = predict(&*predictor, data, &split.test, threads)?;
                     let answered = Answered { actual: &actual, weights: weights.as_deref(), answer: &answer };
-                    self.score(dataset, binned, answered, turn.split)
+                    self.score(turn, binned, answered)
                 });
                 // Whatever a method made of being interrupted is no result of the method's.
                 if outcome
@@ -109,7 +109,8 @@ impl Experiment {
         Ok(())
     }
 
-    fn score(&self, dataset: &Prepared, binned: &Binned<'_>, answered: Answered<'_>, split: u32) -> Result<Scores> {
+    fn score(&self, turn: Turn<'_>, binned: &Binned<'_>, answered: Answered<'_>) -> Result<Scores> {
+        let (dataset, split) = (&self.datasets[turn.dataset], turn.split);
         let (Answered { actual, answer, weights }, save) = (answered, self.plan.save);
         if answered.weight() == 0.0 {
             return Err(Error::invalid("every test row has the weight 0").advise("use larger test sets"));
@@ -130,7 +131,11 @@ impl Experiment {
             weighted: weights.is_some(),
             log_loss: answered.log_loss(),
             brier: asked(Measure::Brier).then(|| answered.brier()),
-            auc: asked(Measure::Auc).then(|| answered.auc()),
+            auc: (asked(Measure::Auc) || asked(Measure::Gini)).then(|| answered.auc()),
+            ranking: (self.plan.datasets[turn.dataset].positive)
+                .filter(|_| asked(Measure::Ks) || asked(Measure::AveragePrecision))
+                .map(|class| Levels::new(answered, class))
+                .map(|levels| [levels.ks(), levels.average_precision()]),
             confusion: answered.confusion(),
             calibration: answered.calibration(),
             binned_columns,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::record::{Record, trimmed};
-use super::values::{Stored, Values};
+use super::values::{Coded, Stored, Values};
 use crate::problem::Result;
 
 /// Some rows of typed columns.
@@ -120,6 +120,17 @@ impl Batch {
             None => self.stored.get(row * self.width + column).copied().unwrap_or_default(),
             Some(slice) => slice.columns[column].stored(slice.rows.start + row),
         }
+    }
+
+    /// A column as the table has it: in its type, or as text with any spaces around it.
+    pub(super) fn copied(&self, column: usize) -> Values {
+        if let Some((values, rows)) = self.typed(column) {
+            return values.slice(rows);
+        }
+        let text = |row: usize| {
+            Some(&self.text[span(&self.bounds, row * self.width + column)]).filter(|text| !text.is_empty())
+        };
+        Values::Text(Coded::new((0..self.rows()).map(text)))
     }
 
     /// A typed column, and this batch's rows in it.

@@ -32,6 +32,13 @@ pub struct Habits {
     pub(super) amounts: BTreeMap<String, Notation>,
 }
 
+impl Habits {
+    /// The columns whose numbers had a unit or quote marks.
+    pub(crate) fn amounts(&self) -> impl Iterator<Item = &str> {
+        self.amounts.keys().map(String::as_str)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Basis {

@@ -122,8 +122,7 @@ impl<'a> Loader<'a> {
         if let Some(&(row, _)) = batch.weights().first()
             && self.columns.iter().any(|column| column.role == Role::Weight)
         {
-            let advice = remedy!["remove those, or leave out ", Control::Weight];
-            return Err((batch.line(row), Error::invalid("the file gives its rows weights of its own").advise(advice)));
+            return Err((batch.line(row), super::weights::given_twice()));
         }
         for &(row, weight) in batch.weights() {
             if let Ok(at) = labelled.binary_search(&row) {

@@ -126,6 +126,11 @@ impl Missing {
         !USUAL_TOKENS.contains(&value) && self.has_token(value)
     }
 
+    /// The tokens that are numbers, or those that are dates, in seconds.
+    pub(crate) fn codes(&self, of_dates: bool) -> &[f64] {
+        if of_dates { &self.moments } else { &self.numbers }
+    }
+
     pub(super) fn has_numbers(&self) -> bool {
         !self.numbers.is_empty()
     }

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
-use nb_core::{Attribute, Clock, Query, QueryColumn, Schema};
+use nb_core::{Attribute, Clock, MISSING, Query, QueryColumn, Schema};
 use rayon::prelude::*;
 
 use super::batch::Batch;
 use super::decoder::Decoder;
 use super::habits::Habits;
 use super::heading::Declared;
+use super::labelled::{Labels, Weights};
 use super::missing::Missing;
 use super::number::{self, Mark};
 use super::options::ReadOptions;
@@ -18,6 +19,7 @@ use super::record::Record;
 use super::rules::Rules;
 use super::site::Site;
 use super::source::Source;
+use super::values::Values;
 use crate::observer::Observer;
 use crate::problem::{Control, Error, Result, Warning, WarningKind, remedy};
 use crate::words::{counted, listed, nearest, quoted};
@@ -26,14 +28,24 @@ pub struct QueryBatch<'a> {
     /// The data rows before this batch.
     pub rows_before: usize,
     pub query: Query,
+    /// Each row's class or `MISSING`, if the reader is labelled.
+    pub labels: Vec<u32>,
+    /// If the reader is weighted, each row's weight, which is 0 without a class.
+    pub weights: Vec<f64>,
     batch: &'a Batch,
     cells: &'a [usize],
+    kept: &'a [(String, usize)],
 }
 
 impl QueryBatch<'_> {
     /// An attribute's cell as the file has it.
     pub fn text(&self, row: usize, attribute: usize) -> Cow<'_, str> {
         self.batch.cell(row, self.cells[attribute])
+    }
+
+    /// The columns that the reader keeps.
+    pub fn kept(&self) -> Vec<Values> {
+        self.kept.iter().map(|column| self.batch.copied(column.1)).collect()
     }
 }
 
@@ -66,7 +78,12 @@ pub struct QueryReader<'a> {
     cells: Vec<usize>,
     missing: Missing,
     options: &'a ReadOptions,
-    trained_on_commas: bool,
+    habits: &'a Habits,
+    labels: Option<Labels<'a>>,
+    is_weighted: bool,
+    weights: Option<Weights>,
+    /// Names and cells.
+    kept: Vec<(String, usize)>,
 }
 
 /// Without a header, the columns are the training file's in order, with or without the class.
@@ -119,7 +136,7 @@ fn needed_though_ignored(reader: &Reader, schema: &Schema, positions: &[usize], 
 }
 
 impl<'a> QueryReader<'a> {
-    pub fn open(source: &Source, options: &'a ReadOptions, schema: &'a Schema, habits: &Habits) -> Result<Self> {
+    pub fn open(source: &Source, options: &'a ReadOptions, schema: &'a Schema, habits: &'a Habits) -> Result<Self> {
         let attributes = schema.attributes();
         let only_column = if let [only] = attributes { Some(only.name()) } else { None };
         // Names that look like data were confirmed when the model was trained.
@@ -139,8 +156,57 @@ impl<'a> QueryReader<'a> {
         };
         let decoders = positions.iter().zip(attributes).map(decoder).collect::<Result<_>>()?;
         let cells: Vec<usize> = positions.iter().map(|&position| reader.headings[position].cell).collect();
-        reader.want(cells.iter().copied());
-        Ok(Self { reader, decoders, cells, missing, options, trained_on_commas: habits.decimal_comma })
+        let (labels, is_weighted, weights, kept) = Default::default();
+        Ok(Self { reader, decoders, cells, missing, options, habits, labels, is_weighted, weights, kept })
+    }
+
+    /// Also reads each row's class, from the column that the options name or else from that of training.
+    pub fn labelled(mut self, classes: &'a Attribute) -> Result<Self> {
+        let (reader, columns) = (&self.reader, &self.habits.file_columns);
+        let position = match &self.options.target {
+            Some(name) => Some(reader.named(name, Control::Target)?),
+            None if self.options.no_header => columns
+                .iter()
+                .position(|name| name == classes.name())
+                .filter(|_| columns.len() == reader.headings.len()),
+            None => reader.position(classes.name()),
+        };
+        let position = position.ok_or_else(|| {
+            let error =
+                Error::invalid(format_args!("there is no column {}, which holds the classes", quoted(classes.name())));
+            reader.site.of(error.advise(remedy!["add it, or name another with ", Control::Target]))
+        })?;
+        if self.cells.contains(&reader.headings[position].cell) {
+            let error = Error::invalid("the model reads this column, so it cannot hold the classes");
+            return Err(reader.site_of(position).of(error.advise(remedy!["name another with ", Control::Target])));
+        }
+        self.labels =
+            Some(Labels::new(reader, position, classes, self.habits, Rules::new(&self.missing, self.options)?)?);
+        Ok(self)
+    }
+
+    /// Also reads each row's weight, from the column that the options name or else as the file gives it.
+    pub fn weighted(self) -> Result<Self> {
+        let column = |name: &String| Weights::new(&self.reader, self.reader.named(name, Control::Weight)?);
+        Ok(Self { weights: self.options.weight.as_ref().map(column).transpose()?, is_weighted: true, ..self })
+    }
+
+    /// Also copies the columns in these lists.
+    pub fn keeping(mut self, lists: &[String]) -> Result<Self> {
+        let mut seen = foldhash::HashSet::default();
+        for position in
+            self.reader.all_named(lists, Control::Keep)?.into_iter().filter(|&position| seen.insert(position))
+        {
+            self.reader
+                .check_usable(position, true)
+                .map_err(|error| error.advise(remedy!["leave it out of ", Control::Keep]))?;
+            self.kept.push((self.reader.headings[position].name.clone(), self.reader.headings[position].cell));
+        }
+        Ok(self)
+    }
+
+    pub fn kept_names(&self) -> Vec<String> {
+        self.kept.iter().map(|column| column.0.clone()).collect()
     }
 
     /// Calls `work` on each batch in turn. Returns the number of rows, and the warnings.
@@ -150,7 +216,10 @@ impl<'a> QueryReader<'a> {
         mut work: impl FnMut(QueryBatch<'_>) -> Result<()> + Send,
     ) -> Result<(usize, Vec<Warning>)> {
         let rules = Rules::new(&self.missing, self.options)?;
-        let commas_likely = self.reader.semicolons || self.trained_on_commas;
+        let further =
+            self.labels.iter().map(|labels| labels.cell).chain(self.weights.iter().map(|weights| weights.cell));
+        self.reader.want(self.cells.iter().copied().chain(further).chain(self.kept.iter().map(|column| column.1)));
+        let commas_likely = self.reader.semicolons || self.habits.decimal_comma;
         let (mut rows_before, mut doubt) = (0, None);
         self.reader.for_each_batch(observer, |batch| {
             let decode = |(decoder, &cell): (&mut Decoder<'_>, &usize)| {
@@ -158,12 +227,18 @@ impl<'a> QueryReader<'a> {
             };
             let columns: Vec<Result<QueryColumn>> = self.decoders.par_iter_mut().zip(&self.cells).map(decode).collect();
             let query = Query::new(batch.rows(), columns.into_iter().collect::<Result<_>>()?);
+            let labels = self.labels.as_mut().map_or(Ok(Vec::new()), |labels| labels.read(batch, rules))?;
+            let counts = |row: usize| labels.get(row) != Some(&MISSING);
+            let weights =
+                if self.is_weighted { Weights::read(self.weights.as_mut(), batch, counts, rules)? } else { Vec::new() };
             if rules.decimal.is_none() {
-                let marks: Vec<_> = self.decoders.iter().map(|decoder| (&decoder.site, &decoder.marks)).collect();
+                let marks = self.decoders.iter().map(|decoder| (&decoder.site, &decoder.marks));
+                let marks: Vec<_> =
+                    marks.chain(self.weights.iter().map(|weights| (&weights.site, &weights.marks))).collect();
                 let (mark, warning) = number::settle(commas_likely, &marks)?;
-                doubt = warning.filter(|_| (mark == Mark::Comma) != self.trained_on_commas);
+                doubt = warning.filter(|_| (mark == Mark::Comma) != self.habits.decimal_comma);
             }
-            work(QueryBatch { rows_before, query, batch, cells: &self.cells })?;
+            work(QueryBatch { rows_before, query, labels, weights, batch, cells: &self.cells, kept: &self.kept })?;
             rows_before += batch.rows();
             Ok(())
         })?;

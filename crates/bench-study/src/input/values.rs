@@ -1,6 +1,7 @@
 //! Cells that have a type of their own.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use nb_core::{Clock, MISSING};
@@ -110,6 +111,22 @@ impl Values {
             Self::Wholes(wholes) => wholes.floats.len(),
             Self::Booleans(flags) => flags.len(),
             Self::Categories(coded) | Self::Text(coded) => coded.codes.len(),
+        }
+    }
+
+    /// Some rows, in their type.
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        match self {
+            Self::Gaps(_) => Self::Gaps(rows.len()),
+            Self::Numbers(numbers) => Self::Numbers(numbers[rows].to_vec()),
+            #[cfg(feature = "parquet")]
+            Self::Decimals(..) => {
+                Self::Text(Coded::new(rows.map(|row| Some(self.text(row)).filter(|text| !text.is_empty()))))
+            }
+            Self::Wholes(wholes) => Self::Wholes(rows.map(|row| wholes.get(row)).collect()),
+            Self::Booleans(flags) => Self::Booleans(flags[rows].to_vec()),
+            Self::Moments(seconds, clock) => Self::Moments(seconds[rows].to_vec(), *clock),
+            Self::Categories(coded) | Self::Text(coded) => Self::Text(Coded::new(rows.map(|row| coded.name(row)))),
         }
     }
 

@@ -1,6 +1,6 @@
 //! What a row's weight may be.
 
-use crate::problem::{Error, Result};
+use crate::problem::{Control, Error, Result, remedy};
 use crate::words::quoted;
 
 pub fn checked(weight: f64) -> Result<f64> {
@@ -11,6 +11,12 @@ pub fn checked(weight: f64) -> Result<f64> {
         _ => return Ok(weight),
     };
     Err(Error::invalid(cause).advise("give the row a finite weight of 0 or more"))
+}
+
+/// The refusal of a column of weights in a file that has its own.
+pub fn given_twice() -> Error {
+    Error::invalid("the file gives its rows weights of its own")
+        .advise(remedy!["remove those, or leave out ", Control::Weight])
 }
 
 /// The weight that ARFF or XRFF gives a row; nothing if it is 1.

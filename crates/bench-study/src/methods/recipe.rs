@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use nb_core::{Attribute, Binning, Bins, Column, Schema};
 
-use super::{BinsFile, Point, Spec};
+use super::{BinsFile, Goal, Point, Spec};
 use crate::input::Loaded;
 use crate::learner::Learner;
 use crate::problem::{Error, Result, Warning, WarningKind};
@@ -44,6 +44,8 @@ pub struct Recipe {
     pub(crate) special_everywhere: Vec<f64>,
     pub(crate) positive: Option<String>,
     pub(crate) bins: Option<BinsFile>,
+    pub(crate) threshold: Option<Goal>,
+    pub(crate) class_shares: BTreeMap<String, f64>,
 }
 
 fn numeric_names(schema: &Schema) -> impl Iterator<Item = &str> {

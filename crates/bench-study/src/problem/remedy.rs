@@ -26,6 +26,7 @@ pub enum Control {
     Out,
     Fresh,
     LowerIsBetter,
+    Keep,
 }
 
 impl Control {
@@ -53,6 +54,7 @@ impl Control {
             Self::Out => "out",
             Self::Fresh => "fresh",
             Self::LowerIsBetter => "lower_is_better",
+            Self::Keep => "keep",
         }
     }
 

@@ -3,7 +3,7 @@
 use nb_core::{Explanation, Factor, Model, Part, Query, Schema, Term, readable};
 use serde_json::{Map, Value, json};
 
-use super::table::Table;
+use super::table::{Table, weight_json};
 use crate::problem::{Result, Warning};
 use crate::words::listed;
 
@@ -95,7 +95,7 @@ impl<'a> Explained<'a> {
     /// The classes that share the highest probability, up to rounding; none if one stands alone.
     /// [`predicted`](Self::predicted) is then only the one that sorts first.
     pub fn tied(&self) -> Vec<&str> {
-        let Explanation { posterior, predicted, .. } = &self.explanation;
+        let Explanation { posterior, predicted, threshold: None, .. } = &self.explanation else { return Vec::new() };
         let level = self.classes().filter(|&class| posterior[class] >= posterior[*predicted] * (1.0 - TIE));
         let tied: Vec<&str> = level.map(|class| self.schema.classes()[class].as_str()).collect();
         if tied.len() > 1 { tied } else { Vec::new() }
@@ -179,7 +179,11 @@ impl<'a> Explained<'a> {
         } else {
             "Every score is 0 here, so the class frequencies decide."
         };
-        format!("{} {posterior}", self.explanation.method)
+        let rule = self.explanation.threshold.map(|rule| {
+            let (class, least) = (&self.schema.classes()[rule.class], readable(rule.probability));
+            format!(" The model predicts {class} where its posterior is at least {least}, and only there.")
+        });
+        format!("{} {posterior}{}", self.explanation.method, rule.unwrap_or_default())
     }
 
     fn by_class(&self, value: impl Fn(usize) -> Value) -> Value {
@@ -207,9 +211,9 @@ impl<'a> Explained<'a> {
     /// The answer with every factor.
     pub fn json(&self) -> Value {
         let terms = |terms: &[Term]| {
-            let rows = |weight: f64| if weight as u64 as f64 == weight { json!(weight as u64) } else { json!(weight) };
             let term = |term: &Term| {
-                let (count, total) = term.weights.map(|(count, total)| (rows(count), rows(total))).unzip();
+                let (count, total) =
+                    term.weights.map(|(count, total)| (weight_json(count), weight_json(total))).unzip();
                 json!({"value": term.log.exp(), "working": term.working, "count": count, "total": total})
             };
             if terms.is_empty() { Value::Null } else { self.by_class(|class| term(&terms[class])) }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use askama::Template;
-use nb_core::readable;
+
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::plots::{Drawing, bin_plot};
-use super::table::{Table, fixed};
+use super::table::{Table, fixed, percent, weight_json, weight_text};
 use crate::bin_tables::{BinTables, ColumnBins, Line};
 use crate::problem::{Error, Result};
 use crate::sheet::{Lines, Sheet};
@@ -23,22 +23,6 @@ struct Page<'a> {
     warnings: &'a [String],
     ranking: Table,
     columns: Vec<(&'a str, Table, Drawing)>,
-}
-
-fn percent(share: f64) -> String {
-    if share.is_nan() { String::new() } else { format!("{:.1}%", 100.0 * share) }
-}
-
-fn whole(weight: f64) -> Option<u64> {
-    Some(weight as u64).filter(|&count| count as f64 == weight)
-}
-
-fn weight_text(weight: f64) -> String {
-    whole(weight).map_or_else(|| readable(weight), |count| count.to_string())
-}
-
-fn weight_json(weight: f64) -> Value {
-    whole(weight).map_or(json!(weight), Value::from)
 }
 
 impl BinTables {

@@ -6,19 +6,12 @@ use rayon::prelude::*;
 
 use super::plots::{Drawing, Plotter};
 use crate::factors::Factors;
-use crate::methods::Spec;
+
 use crate::problem::{Control, Result, Warning, WarningKind, remedy};
 use crate::sheet::Sheet;
 use crate::store::{SavedModel, file_names};
 
 impl SavedModel {
-    /// The class that the classifier, or else the binning, was told is the positive one.
-    pub(crate) fn positive_class(&self) -> Option<usize> {
-        let own = Spec::parse(self.classifier()).ok().and_then(|spec| spec.positive().map(str::to_owned));
-        let name = own.or_else(|| self.positive())?;
-        self.model().schema().classes().iter().position(|class| *class == name)
-    }
-
     /// The model's [tables](nb_core::Model::tables), if it has any, each with the names of its one or two columns.
     pub fn factor_sheets(&self) -> Vec<(Vec<&str>, Sheet)> {
         let Some(factors) = Factors::of(self.model()) else { return Vec::new() };

@@ -3,10 +3,11 @@
 use super::table::{SMALLEST_P, p_value};
 use crate::experiment::Plan;
 use crate::stats::{ALPHA, Comparison, FEWEST_DATASETS};
-use crate::summary::Summary;
-use crate::words::{counted, grouped, listed};
+use crate::summary::{Baseline, Summary};
+use crate::words::{counted, grouped, listed, quoted};
 
 const MOST_NAMES: usize = 6;
+const MOST_BASELINES: usize = 3;
 
 pub fn design(plan: &Plan) -> String {
     let (pipelines, datasets) = (counted(plan.pipelines.len(), "pipeline"), counted(plan.datasets.len(), "dataset"));
@@ -146,6 +147,33 @@ fn published(summary: &Summary) -> Vec<String> {
     summary.honest_pipelines().take(MOST_NAMES).filter_map(sentence).collect()
 }
 
+fn baseline(summary: &Summary, found: &Baseline) -> String {
+    let dataset = &summary.plan.datasets[found.dataset];
+    let (class, share, best) = (quoted(&dataset.classes[found.class]), found.share, found.best_accuracy);
+    let standing = if found.is_exceeded {
+        format!(
+            "no pipeline clearly beats always saying {class}, the commonest class: that scores {share:.4}, which is within the 95% interval of the best accuracy, {best:.4}"
+        )
+    } else {
+        format!(
+            "no pipeline beats always saying {class}, the commonest class: that scores {share:.4}, and the best accuracy is {best:.4}"
+        )
+    };
+    let probabilities = found.better_log_loss.map(|[best, prior]| {
+        format!(" The probabilities may still be of use: the best log loss is {best:.4}, against {prior:.4} for the class shares alone.")
+    });
+    format!("On {}, {standing}.{}", dataset.name, probabilities.unwrap_or_default())
+}
+
+fn baselines(summary: &Summary) -> Vec<String> {
+    let unbeaten: Vec<Baseline> =
+        (0..summary.plan.datasets.len()).filter_map(|dataset| summary.unbeaten_baseline(dataset)).collect();
+    let (told, rest) = unbeaten.split_at(unbeaten.len().min(MOST_BASELINES));
+    let rest = listed(rest.iter().map(|found| &summary.plan.datasets[found.dataset].name), MOST_NAMES);
+    let rest = (!rest.is_empty()).then(|| format!("Nor does any clearly beat the commonest class on {rest}."));
+    told.iter().map(|found| baseline(summary, found)).chain(rest).collect()
+}
+
 fn leak(summary: &Summary) -> Option<String> {
     let plan = &summary.plan;
     let (mean, largest) = summary.leak_size()?;
@@ -185,5 +213,12 @@ pub fn sentences(summary: &Summary) -> Vec<String> {
         }
         _ => Vec::new(),
     };
-    failed.into_iter().chain(published(summary)).chain(overall).chain(by_dataset).chain(leak(summary)).collect()
+    baselines(summary)
+        .into_iter()
+        .chain(failed)
+        .chain(published(summary))
+        .chain(overall)
+        .chain(by_dataset)
+        .chain(leak(summary))
+        .collect()
 }

@@ -28,7 +28,13 @@ fn column_row(model: &Model, tables: Option<&FactorTables>, rank: &ColumnRank) -
             (counted(values.len(), "value") + &groups.unwrap_or_default(), String::new())
         }
     };
-    vec![attribute.name().to_owned(), size, cuts, fixed(rank.effect.unwrap_or(rank.bits), 4)]
+    vec![
+        attribute.name().to_owned(),
+        size,
+        cuts,
+        fixed(rank.effect.unwrap_or(rank.bits), 4),
+        fixed(rank.adds.unwrap_or(f64::NAN), 4),
+    ]
 }
 
 impl SavedModel {
@@ -58,7 +64,11 @@ impl SavedModel {
             }
             Some(_) => ("effect", "how far they move the log odds on average, in the additive member only"),
         };
-        Table::new(&format!("Columns, by {by}{some}"), 3, ["column", "holds", "cuts", measure])
+        let note = ranks.iter().any(|rank| rank.adds.is_some()).then_some(
+            "What a column adds is the rise in log loss on the training rows when its factor is taken out of the model.",
+        );
+        Table::new(&format!("Columns, by {by}{some}"), 3, ["column", "holds", "cuts", measure, "adds"])
+            .noted(note.unwrap_or_default())
             .with_rows(
                 ranks.iter().take(MOST_LISTED_COLUMNS).map(|rank| column_row(self.model(), tables.as_ref(), rank)),
             )

@@ -9,12 +9,14 @@ mod factors;
 mod fonts;
 mod frame;
 mod grids;
+mod ranking;
 mod ranks;
 
 pub use bins::bin_plot;
 pub use canvas::Drawing;
 pub use columns::column_histogram;
 pub use factors::Plotter;
+pub use ranking::ranking_plots;
 pub use ranks::critical_difference;
 
 use crate::problem::Result;

@@ -131,6 +131,27 @@ pub fn fixed(number: f64, decimals: usize) -> String {
     if number.is_nan() { String::new() } else { format!("{number:.decimals$}") }
 }
 
+pub fn percent(share: f64) -> String {
+    if share.is_nan() { String::new() } else { format!("{:.1}%", 100.0 * share) }
+}
+
+pub fn range([low, high]: [f64; 2]) -> String {
+    if low.is_nan() { String::new() } else { format!("{low:.4} to {high:.4}") }
+}
+
+fn whole(weight: f64) -> Option<u64> {
+    Some(weight as u64).filter(|&count| count as f64 == weight)
+}
+
+/// A sum of weights, which is a count of rows unless they are fractional.
+pub fn weight_text(weight: f64) -> String {
+    whole(weight).map_or_else(|| nb_core::readable(weight), |count| count.to_string())
+}
+
+pub fn weight_json(weight: f64) -> serde_json::Value {
+    whole(weight).map_or(weight.into(), Into::into)
+}
+
 pub const SMALLEST_P: f64 = 0.0001;
 
 pub fn p_value(p: f64) -> String {

@@ -1,21 +1,17 @@
 //! The tables of a study, and of any comparison.
 
-use super::table::{Table, fixed, p_value};
+use super::table::{Table, fixed, p_value, range};
 use crate::experiment::Plan;
 use crate::measure::Measure;
 use crate::stats::Comparison;
 use crate::summary::{CellSummary, Summary};
-use crate::words::grouped;
+use crate::words::{grouped, listed, quoted};
 
 /// Longer tables of results stay in the files, unless there is no ranking to show instead.
 const MOST_TERMINAL_ROWS: usize = 60;
 
 fn ratio(ratio: Option<f64>) -> String {
     ratio.map(|ratio| ratio.to_string()).unwrap_or_default()
-}
-
-fn range([low, high]: [f64; 2]) -> String {
-    if low.is_nan() { String::new() } else { format!("{low:.4} to {high:.4}") }
 }
 
 /// What a study will run.
@@ -92,9 +88,18 @@ fn other_measures(summary: &Summary) -> Table {
             .chain([fixed(cell.bins_per_column, 1)])
             .collect()
     };
+    let positives = summary
+        .plan
+        .datasets
+        .iter()
+        .filter_map(|dataset| Some(format!("{} on {}", quoted(&dataset.classes[dataset.positive?]), dataset.name)));
+    let positives = Some(listed(positives, 30))
+        .filter(|names| !names.is_empty())
+        .map(|names| format!(" The positive class is {names}."));
     let table = by_cell(summary, "Other measures", &headers, figures)
-        .noted("Means over the trials. Bins are per numeric column.");
-    Table { is_main: summary.plan.rank_by != Measure::Accuracy && summary.cells.len() <= MOST_TERMINAL_ROWS, ..table }
+        .noted(format!("Means over the trials. Bins are per numeric column.{}", positives.unwrap_or_default()));
+    let is_asked = summary.plan.rank_by != Measure::Accuracy || measures.iter().any(|measure| measure.needs_positive());
+    Table { is_main: is_asked && summary.cells.len() <= MOST_TERMINAL_ROWS, ..table }
 }
 
 fn failures(summary: &Summary) -> Table {

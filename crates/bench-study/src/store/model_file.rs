@@ -1,21 +1,17 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use nb_core::{Model, Training};
+use discretize::Cuts;
+use nb_core::Model;
 use serde::{Deserialize, Serialize};
 
 use super::json::Format;
 use super::write_file;
-use crate::input::{Habits, Loaded, Source, read_text};
-use crate::learner::{TrainingSet, attempt};
-use crate::methods::{Recipe, Spec};
-use crate::observer::{Fitting, Observer};
-use crate::problem::{Control, Error, Result, remedy};
-use crate::shortfalls::shortfall_warnings;
-use crate::threads::Threads;
-use crate::words::quoted;
+use crate::input::{Habits, Source, read_text};
+use crate::methods::Spec;
+use crate::problem::{Error, Result};
 
-const FORMAT: Format = Format { name: "bench-runner model", version: 2 };
+const FORMAT: Format = Format { name: "bench-runner model", version: 3 };
 
 /// A fitted model, with what it takes to read new rows as its training file was read. The command, the form and
 /// Python share its one file format.
@@ -40,14 +36,56 @@ pub(crate) struct ModelRecord {
     pub bins_file: Option<String>,
     pub classifier: String,
     pub seed: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold_choice: Option<ThresholdChoice>,
     #[serde(flatten)]
     pub habits: Habits,
     /// What a front keeps for itself, under its name. The engine only carries it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub notes: BTreeMap<String, serde_json::Value>,
     pub model: Model,
+    /// Absent before version 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Reference>,
     #[serde(skip)]
     pub shortfalls: FitWarnings,
+}
+
+/// What a threshold was chosen for, and how it did out of fold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ThresholdChoice {
+    pub goal: String,
+    pub folds: usize,
+    pub precision: f64,
+    pub recall: f64,
+    /// The share of the rows.
+    pub flagged: f64,
+}
+
+/// The training counts that drift needs, and the classifier does not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reference {
+    /// With two classes, by the second's probability. Otherwise by the likeliest class, without cuts.
+    pub score: Counted,
+    /// The numeric columns that have no bins, each with a last count for missing cells.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub columns: BTreeMap<String, Counted>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Counted {
+    pub cuts: Cuts,
+    pub rows: Vec<f64>,
+}
+
+impl Reference {
+    fn is_intact(&self, classes: usize) -> bool {
+        let has =
+            |counted: &Counted, bins: usize| counted.rows.len() == bins && counted.rows.iter().all(|&rows| rows >= 0.0);
+        has(&self.score, if classes == 2 { self.score.cuts.points().len() + 1 } else { classes })
+            && self.score.cuts.special().is_empty()
+            && self.columns.values().all(|column| has(column, column.cuts.bins() + 1))
+    }
 }
 
 /// What only the fit itself knows. It is not stored, and so takes no part in comparing models.
@@ -61,49 +99,16 @@ impl PartialEq for FitWarnings {
 }
 
 impl SavedModel {
-    /// Fits a recipe to every row of a table, by the same calls as a study's trial.
-    pub fn fit(table: &Loaded, recipe: &Recipe, seed: u64, observer: &dyn Observer) -> Result<Self> {
-        let schema = table.data.schema();
-        recipe.check_columns(&[schema])?;
-        let monitor = Fitting { observer, tells: true };
-        let training = Training::new(&table.data).seed(seed).executor(&Threads).monitor(&monitor);
-        let training = if recipe.learner().depends_on_row_order() { training.in_canonical_order() } else { training };
-        let mut shortfalls = FitWarnings::default();
-        let predictor = attempt(|| {
-            let binning = recipe.binning(schema);
-            let binned = training.bin(&binning)?;
-            shortfalls.0 = shortfall_warnings(&binned, &binning, schema);
-            recipe.learner().fit(&TrainingSet { name: &table.title, binned: &binned, observer })
-        })?;
-        let classifier = recipe.classifier.spec.to_string();
-        let model = predictor.model().cloned().ok_or_else(|| {
-            Error::invalid(format_args!("{} gives no model that can be saved", quoted(&classifier)))
-                .advise(remedy!["use it in a study, or choose another ", Control::Classifier])
-        })?;
-        Ok(Self(ModelRecord {
-            title: table.title.clone(),
-            discretizer: recipe.discretizer.spec.to_string(),
-            column_discretizers: (recipe.columns.iter())
-                .map(|(name, binner)| (name.clone(), binner.spec.to_string()))
-                .collect(),
-            special: (recipe.special.iter())
-                .map(|(name, points)| (name.clone(), points.iter().map(|point| point.value).collect()))
-                .collect(),
-            special_everywhere: recipe.special_everywhere.clone(),
-            positive: recipe.positive.clone(),
-            bins_file: recipe.bins.as_ref().map(|bins| bins.file.clone()),
-            classifier,
-            seed,
-            habits: table.habits.clone(),
-            notes: BTreeMap::new(),
-            shortfalls,
-            model,
-        }))
-    }
-
     /// Opens a model of this or any earlier release.
     pub fn read(source: &Source) -> Result<Self> {
-        FORMAT.read(&source.name(), &read_text(source, 8 << 30)?, "make one with train".into()).map(Self)
+        const AGAIN: &str = "make one with train";
+        let record: ModelRecord = FORMAT.read(&source.name(), &read_text(source, 8 << 30)?, AGAIN.into())?;
+        let classes = record.model.schema().classes().len();
+        if record.reference.as_ref().is_some_and(|reference| !reference.is_intact(classes)) {
+            let error = Error::stored("the model is damaged: its counts for drift do not match their bins");
+            return Err(error.in_file(source.name()).advise(AGAIN));
+        }
+        Ok(Self(record))
     }
 
     /// Whether the file starts as JSON does, and so is no table.

@@ -74,6 +74,8 @@ struct DatasetRecord {
     /// By row, the period of each, where a split leaves later rows out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     periods: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    positive: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -95,7 +97,7 @@ macro_rules! moved_dataset {
     ($from:expr => $to:ident) => {
         moved!($from => $to {
             name, checksums, rows, attributes, classes, numeric, folds, fold_numbers, unlabelled, first_file_rows,
-            published, clocks, periods
+            published, clocks, periods, positive
         })
     };
 }
@@ -145,6 +147,12 @@ impl From<Plan> for PlanRecord {
 impl PlanRecord {
     /// The oldest version of the format that can hold it, so that a study which needs nothing new keeps its bytes.
     pub fn version(&self) -> u64 {
+        let is_later = |name: &String| {
+            Measure::named(name).is_some_and(|measure| measure.needs_positive() || measure == Measure::Gini)
+        };
+        if self.measures.iter().any(is_later) {
+            return 3;
+        }
         let follows_time = matches!(self.resampling.scheme, SchemeRecord::Earlier(_) | SchemeRecord::Periods(_));
         if follows_time || self.datasets.iter().any(|dataset| !dataset.clocks.is_empty()) { 2 } else { 1 }
     }

@@ -71,6 +71,7 @@ impl Staged {
     }
 }
 
+/// Writes a file whole or not at all.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     Staged::beside(path)?.finish_with(bytes)
 }

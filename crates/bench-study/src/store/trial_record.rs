@@ -1,5 +1,5 @@
 //! A trial as a journal stores it, in postcard's encoding. The order of fields and variants is the format, and is
-//! frozen. Journal 1 has a `Record`; in journal 2, any number of `Addition`s may follow it.
+//! frozen. Journal 1 has a `Record`; from journal 2 on, any number of `Addition`s may follow it.
 
 use std::borrow::Cow;
 
@@ -38,6 +38,8 @@ enum Addition {
     /// For test rows with weights, what replaces the counts of rows: the correct rows, then the weight in each
     /// confusion cell, and the weight and correct weight in each band.
     Weighted(u32, Vec<f64>, Vec<[f64; 2]>),
+    /// From journal 3 on: the positive class's KS and average precision.
+    Ranking([f64; 2]),
 }
 
 fn scores_record(scores: &Scores) -> ScoresRecord<'_> {
@@ -67,7 +69,7 @@ fn additions(scores: &Scores) -> impl Iterator<Item = Addition> {
         let bands = scores.calibration.iter().map(|band| [band.rows, band.correct]);
         Addition::Weighted(scores.correct, scores.confusion.0.iter().map(|cell| cell.2).collect(), bands.collect())
     });
-    weighted.into_iter()
+    weighted.into_iter().chain(scores.ranking.map(Addition::Ranking))
 }
 
 /// Appends the trial's bytes.
@@ -97,6 +99,7 @@ fn scores(record: ScoresRecord<'_>) -> Scores {
         log_loss: record.log_loss,
         brier: record.brier,
         auc: record.auc,
+        ranking: None,
         confusion: Confusion(record.confusion.iter().map(|cell| (cell.0, cell.1, f64::from(cell.2))).collect()),
         calibration: record.calibration.into_iter().map(band).collect(),
         binned_columns: record.binned_columns,
@@ -110,6 +113,7 @@ fn scores(record: ScoresRecord<'_>) -> Scores {
 impl Addition {
     fn apply(self, scores: &mut Scores) {
         match self {
+            Self::Ranking(figures) => scores.ranking = Some(figures),
             Self::Weighted(correct, cells, bands) => {
                 (scores.correct, scores.weighted) = (correct, true);
                 scores.confusion.0.iter_mut().zip(cells).for_each(|(cell, weight)| cell.2 = weight);

@@ -31,7 +31,10 @@ fn decode(plan: &Plan, (cell, split, bytes): &(Cell, u32, Vec<u8>)) -> Result<Ro
         Error::stored("a stored trial does not fit study.json")
             .advise(remedy!["run the study again with ", Control::Fresh])
     })?;
-    let measures = trial.outcome.as_ref().map_or([f64::NAN; MEASURES], |scores| scores.measures(classes));
+    let measures = trial
+        .outcome
+        .as_ref()
+        .map_or([f64::NAN; MEASURES], |scores| scores.measures(classes, plan.datasets[cell.dataset].positive));
     Ok(Row { cell: *cell, split: *split, trial, measures })
 }
 

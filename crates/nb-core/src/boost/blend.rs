@@ -53,6 +53,19 @@ impl Scorer for Blend {
         scores
     }
 
+    fn credit(&self, basis: &Basis, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]) {
+        self.additive.credit(basis, rows, share * self.powers[0], credits);
+        if let Some(forest) = &self.interactions {
+            let (_, own) = forest.credits(self.additive.columns(basis), rows);
+            credits
+                .iter_mut()
+                .flatten()
+                .zip(own.iter().flatten())
+                .for_each(|(sum, log)| *sum += share * self.powers[1] * log);
+        }
+        self.counted().for_each(|(member, model)| model.credit(rows, share * self.powers[member], credits));
+    }
+
     /// One factor for each attribute, which gathers what all the members say of it.
     fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {
         let (classes, attributes) = (basis.classes(), basis.tallies.len());

@@ -69,6 +69,10 @@ impl Counted {
         scores
     }
 
+    pub fn credit(&self, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]) {
+        self.fitted.scorer().credit(&self.basis, rows, share, credits);
+    }
+
     pub fn parts(&self, row: Rows<'_>) -> Vec<Part> {
         self.fitted.scorer().parts(&self.basis, row)
     }

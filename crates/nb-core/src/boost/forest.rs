@@ -138,26 +138,32 @@ impl Forest {
         self.by_class(columns, sums.into_iter().map(|sum| sum as f64))
     }
 
-    /// A single row's evidence by class, in parts: the mean row's, then each attribute's. A split's
-    /// attribute is credited with the change in the mean as the row passes it.
-    pub fn credits(&self, columns: Columns<'_>, row: Rows<'_>) -> (Vec<f64>, Vec<Vec<f64>>) {
-        let (groups, outputs) = (self.grouped(columns, row), Outputs::new(columns.basis).len());
-        let mut credits = vec![vec![0.0; outputs]; groups.len() + 1];
+    /// The rows' evidence in parts: the mean row's by class, then each attribute's by row and class. A split's
+    /// attribute is credited with the change in the mean as a row passes it.
+    pub fn credits(&self, columns: Columns<'_>, rows: Rows<'_>) -> (Vec<f64>, Vec<Vec<f64>>) {
+        let (groups, outputs) = (self.grouped(columns, rows), Outputs::new(columns.basis).len());
+        let (mut start, mut credits) = (vec![0.0; outputs], vec![vec![0.0; rows.len() * outputs]; groups.len()]);
+        let (mut order, mut spare) = ((0..rows.len() as u32).collect::<Vec<_>>(), Vec::new());
         for tree in &self.trees {
-            let (mut branch, mut credited, mut before) = (tree.as_slice(), 0, vec![0.0; outputs]);
-            loop {
-                let now = mean(branch);
-                (0..outputs).for_each(|output| credits[credited][output] += now[output] - before[output]);
-                if branch[0] == 0 {
-                    break;
+            let mut open = vec![(tree.as_slice(), mean(tree), order.as_mut_slice())];
+            start.iter_mut().zip(&open[0].1).for_each(|(sum, mean)| *sum += mean);
+            while let Some((branch, before, rows)) = open.pop() {
+                if branch[0] == 0 || rows.is_empty() {
+                    continue;
                 }
-                let (left, right) = branches(branch);
-                (credited, before) = (branch[0].unsigned_abs() as usize, now);
-                branch = if part(branch, &groups, &mut [0], &mut Vec::new()) == 1 { left } else { right };
+                let ((left, right), own) = (branches(branch), &mut credits[branch[0].unsigned_abs() as usize - 1]);
+                let on_left = part(branch, &groups, rows, &mut spare);
+                for (side, rows) in [left, right].into_iter().zip(<[_; 2]>::from(rows.split_at_mut(on_left))) {
+                    let now = mean(side);
+                    for &row in &*rows {
+                        (0..outputs)
+                            .for_each(|output| own[row as usize * outputs + output] += now[output] - before[output]);
+                    }
+                    open.push((side, now, rows));
+                }
             }
         }
-        let mut credits: Vec<Vec<f64>> = credits.into_iter().map(|sums| self.by_class(columns, sums)).collect();
-        (credits.remove(0), credits)
+        (self.by_class(columns, start), credits.into_iter().map(|sums| self.by_class(columns, sums)).collect())
     }
 
     pub fn check(&self, columns: Columns<'_>) -> Result<(), Error> {

@@ -186,6 +186,10 @@ impl Scorer for Tables {
         scores
     }
 
+    fn credit(&self, basis: &Basis, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]) {
+        self.published(basis, share).credit(rows, 1.0, credits);
+    }
+
     fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {
         let (offset, factors) = self.factors(basis, row);
         vec![Part { name: String::new(), prior: corrected_prior(basis, &offset), factors }]

@@ -146,6 +146,34 @@ impl Scorer for AodeModel {
         sums
     }
 
+    /// The mean over the parents that a row has, where a parent's own factor is its joint over the prior.
+    fn credit(&self, basis: &Basis, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]) {
+        let (query, classes) = (Coded::new(basis, rows), basis.classes());
+        let (mut counter, mut logs, mut parents) = (Counter::new(classes, false), Vec::new(), vec![0.0; rows.len()]);
+        let (mut sums, prior) = (vec![vec![0.0; rows.len() * classes]; credits.len()], self.log_prior(basis));
+        for (parent, joint) in self.joints(basis) {
+            self.for_children(parent, &query, &mut counter, |child, counter| {
+                counter.smoothed_logs(self.smoothing, known_values(basis, child), &mut logs);
+                add_table_rows(&mut sums[child], &logs, counter.query_cells.iter().map(|&cell| cell as usize), classes);
+            });
+            for ((own, &code), parents) in
+                sums[parent].chunks_exact_mut(classes).zip(&query.columns[parent]).zip(&mut parents)
+            {
+                let Some(numerators) = joint.numerators(code) else { continue };
+                for ((sum, (count, added)), prior) in
+                    own.iter_mut().zip(numerators).zip(&prior).filter(|class| class.1.is_finite())
+                {
+                    *sum += libm::log((count + added) / (joint.rows + joint.added_to_rows)) - prior;
+                }
+                *parents += 1.0;
+            }
+        }
+        for (credits, sums) in credits.iter_mut().zip(sums) {
+            let cells = credits.iter_mut().zip(sums).enumerate();
+            cells.for_each(|(at, (credit, sum))| *credit += share * sum / f64::max(parents[at / classes], 1.0));
+        }
+    }
+
     fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {
         let (query, mut counter) = (Coded::new(basis, row), Counter::new(basis.classes(), false));
         let part = |(parent, joint): (usize, Joint<'_>)| {

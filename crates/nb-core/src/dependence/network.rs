@@ -64,11 +64,10 @@ impl Network {
     }
 }
 
-impl Scorer for Network {
-    fn log_scores(&self, basis: &Basis, rows: Rows<'_>) -> Vec<f64> {
+impl Network {
+    /// Calls `visit` with each attribute, a table of its log factors, and each row's line in that.
+    fn for_factors(&self, basis: &Basis, rows: Rows<'_>, mut visit: impl FnMut(usize, &mut [f64], Vec<usize>)) {
         let (query, classes) = (Coded::new(basis, rows), basis.classes());
-        let mut scores =
-            smoothed_prior(basis, self.smoothing).iter().map(|term| term.log).collect::<Vec<_>>().repeat(rows.len());
         let (mut counter, mut logs, mut all_logs) = (Counter::new(classes, false), Vec::new(), Vec::new());
         for attribute in 0..self.families.len() {
             let mut deepest_cells = vec![0; rows.len()];
@@ -81,9 +80,26 @@ impl Scorer for Network {
                     *deepest = first + cell as usize;
                 }
             });
-            add_table_rows(&mut scores, &all_logs, deepest_cells.into_iter(), classes);
+            visit(attribute, &mut all_logs, deepest_cells);
         }
+    }
+}
+
+impl Scorer for Network {
+    fn log_scores(&self, basis: &Basis, rows: Rows<'_>) -> Vec<f64> {
+        let mut scores =
+            smoothed_prior(basis, self.smoothing).iter().map(|term| term.log).collect::<Vec<_>>().repeat(rows.len());
+        self.for_factors(basis, rows, |_, logs, lines| {
+            add_table_rows(&mut scores, logs, lines.into_iter(), basis.classes())
+        });
         scores
+    }
+
+    fn credit(&self, basis: &Basis, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]) {
+        self.for_factors(basis, rows, |attribute, logs, lines| {
+            logs.iter_mut().for_each(|log| *log *= share);
+            add_table_rows(&mut credits[attribute], logs, lines.into_iter(), basis.classes());
+        });
     }
 
     fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {

@@ -122,6 +122,10 @@ impl Scorer for Regression {
         scores
     }
 
+    fn credit(&self, basis: &Basis, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]) {
+        self.published(basis).credit(rows, share, credits);
+    }
+
     fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {
         let terms = |logs: Vec<f64>, exponent: String| -> Vec<Term> {
             let working =

@@ -99,6 +99,16 @@ impl Scorer for Pruned {
         sums
     }
 
+    fn credit(&self, basis: &Basis, rows: Rows<'_>, share: f64, credits: &mut [Vec<f64>]) {
+        let (shared, share) = (shared_columns(basis, rows), share / self.members.len() as f64);
+        for (number, member) in self.members.iter().enumerate() {
+            let columns = own_columns(member, &shared, rows);
+            for (attribute, (family, own)) in member.families.iter().zip(&mut *credits).enumerate() {
+                self.walk(number, attribute, &columns, |depth, step| step.add_to(own, share * family.powers[depth]));
+            }
+        }
+    }
+
     fn parts(&self, basis: &Basis, row: Rows<'_>) -> Vec<Part> {
         let shared = shared_columns(basis, row);
         let part = |(number, member): (usize, &Member)| {

@@ -1,0 +1,178 @@
+//! A saved model's measures on labelled rows.
+
+use nb_core::{MISSING, Posteriors, Threshold};
+
+use crate::input::{ReadOptions, Source, class_column};
+use crate::measure::{Answered, Confusion, Levels, Measure, Outcomes};
+use crate::methods::Goal;
+use crate::observer::Observer;
+use crate::problem::{Control, Error, Result, Warning, WarningKind, remedy};
+use crate::stats::Figure;
+use crate::store::SavedModel;
+use crate::words::{counted, quoted};
+
+/// How well a model does on some labelled rows.
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    pub(crate) model: String,
+    pub(crate) data: String,
+    pub(crate) classes: Vec<String>,
+    pub(crate) rows: usize,
+    pub(crate) threshold: Option<Threshold>,
+    pub(crate) measures: Vec<(Measure, Figure)>,
+    /// For each row, if the threshold was chosen for costs.
+    pub(crate) cost: Option<Figure>,
+    /// The same where no row is flagged, and where every row is.
+    pub(crate) blind_costs: Option<[f64; 2]>,
+    pub(crate) confusion: Confusion,
+    pub(crate) by_class: Vec<Outcomes>,
+    /// The positive class, and the rows ranked by its probability.
+    pub(crate) ranking: Option<(usize, Levels)>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+#[derive(Default)]
+struct Gathered {
+    actual: Vec<u32>,
+    weights: Vec<f64>,
+    answer: Option<Posteriors>,
+    unlabelled: usize,
+}
+
+impl SavedModel {
+    /// Scores it on a table's rows. Their class is in the column that `options` names, or else in that of training.
+    /// The positive class is the one named here, or else in training, or else the rarer of two in training.
+    pub fn evaluate(
+        &self,
+        source: &Source,
+        options: &ReadOptions,
+        positive: Option<&str>,
+        observer: &dyn Observer,
+    ) -> Result<Evaluation> {
+        let (event, classes) = (self.event(positive)?, class_column(self.model().schema())?);
+        let (mut all, reader) = (Gathered::default(), self.query_reader(source, options)?);
+        let (rows, mut warnings) = reader.weighted()?.labelled(&classes)?.for_each(observer, |batch| {
+            for piece in self.predict_query(&batch.query)? {
+                all.answer = all.answer.take().into_iter().chain([piece]).reduce(Posteriors::followed_by);
+            }
+            all.unlabelled += batch.labels.iter().filter(|&&label| label == MISSING).count();
+            // A row without a class has the weight 0.
+            all.actual.extend(batch.labels.iter().map(|&label| if label == MISSING { 0 } else { label }));
+            all.weights.extend(batch.weights);
+            Ok(())
+        })?;
+        let Some(answer) = all.answer.filter(|_| all.weights.iter().any(|&weight| weight > 0.0)) else {
+            let cause = if rows == all.unlabelled { "no row has a class" } else { "every weight is zero" };
+            return Err(Error::invalid(cause).in_file(source.name()).advise("give it rows to score the model on"));
+        };
+        if all.unlabelled > 0 {
+            let cause = format!("left out {} without a class", counted(all.unlabelled, "row"));
+            warnings.push(Warning::new(WarningKind::Unlabelled, cause).in_file(source.name()));
+        }
+        let answered = Answered { actual: &all.actual, weights: Some(&all.weights), answer: &answer };
+        let mut evaluation = self.measured(answered, event);
+        (evaluation.data, evaluation.rows) = (source.stem(), rows - all.unlabelled);
+        warnings.extend(evaluation.one_class().map(|warning| warning.in_file(source.name())));
+        Ok(Evaluation { warnings, ..evaluation })
+    }
+
+    fn measured(&self, answered: Answered<'_>, event: Option<usize>) -> Evaluation {
+        let (classes, confusion) = (self.model().schema().classes(), answered.confusion());
+        let [balanced, f1, kappa] = Figure::of_confusion(&confusion, classes.len());
+        let mean = |of_row: &dyn Fn(usize, u32) -> f64, range: [f64; 2]| {
+            Figure::mean(answered.rows().map(|(row, label, weight)| (of_row(row, label), weight)), range)
+        };
+        let ranking = event.map(|class| (class, Levels::new(answered, class)));
+        let auc = match event.filter(|_| classes.len() == 2) {
+            Some(class) => Figure::auc(answered, class..class + 1),
+            None => Figure::auc(answered, 0..classes.len()),
+        };
+        let mut measures = vec![
+            (Measure::Accuracy, Figure::share(confusion.correct(), confusion.rows())),
+            (Measure::BalancedAccuracy, balanced),
+            (Measure::MacroF1, f1),
+            (Measure::Kappa, kappa),
+            (
+                Measure::LogLoss,
+                mean(&|row, label| -libm::log(answered.own_probability(row, label)) + 0.0, [0.0, f64::MAX]),
+            ),
+            (
+                Measure::Brier,
+                mean(&|row, label| answered.squared_error(row, label) / answered.brier_scale(), [0.0, 2.0]),
+            ),
+            (Measure::Auc, auc),
+        ];
+        measures.extend((classes.len() == 2).then(|| (Measure::Gini, auc.map(|auc| 2.0 * auc - 1.0))));
+        let by_class = confusion.outcomes(classes.len());
+        if let Some((class, levels)) = &ranking {
+            measures.extend([
+                (Measure::Ks, Figure::ks(levels)),
+                (Measure::AveragePrecision, Figure::average_precision(levels)),
+            ]);
+            measures.extend(
+                [Measure::Precision, Measure::Recall, Measure::F1].into_iter().zip(Figure::of_class(by_class[*class])),
+            );
+        }
+        let costs = match (self.goal(), self.model().threshold()) {
+            (Some(Goal::LeastCost(costs)), Some(Threshold { class, .. })) => Some((costs, by_class[class])),
+            _ => None,
+        };
+        Evaluation {
+            model: self.title().to_owned(),
+            data: String::new(),
+            classes: classes.to_vec(),
+            rows: 0,
+            threshold: self.model().threshold(),
+            measures,
+            cost: costs.map(|(costs, outcomes)| Figure::mean(costs.of(outcomes).into_iter(), [f64::MIN, f64::MAX])),
+            blind_costs: costs.map(|(costs, outcomes)| costs.without_a_model(outcomes.events() / outcomes.rows())),
+            confusion,
+            by_class,
+            ranking,
+            warnings: Vec::new(),
+        }
+    }
+}
+
+impl Evaluation {
+    /// Doubts about the rows.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// A measure by its name in the JSON, such as `log_loss`, with the ends of its 95% interval. A figure that these
+    /// rows leave undefined is NaN.
+    pub fn measure(&self, name: &str) -> Option<(f64, [f64; 2])> {
+        self.figures().find(|figure| figure.0 == name).map(|figure| (figure.2.value, figure.2.interval))
+    }
+
+    /// Each measure's name, title and figure.
+    pub(crate) fn figures(&self) -> impl Iterator<Item = (&'static str, &'static str, Figure)> {
+        let measures = self.measures.iter().map(|(measure, figure)| (measure.name(), measure.title(), *figure));
+        measures.chain(self.cost.map(|cost| ("cost", "cost a row", cost)))
+    }
+
+    /// The class with the most rows here, and its share of them.
+    pub(crate) fn commonest(&self) -> (usize, f64) {
+        let shares = self.by_class.iter().map(|class| class.events() / class.rows()).enumerate();
+        shares.reduce(|best, next| if next.1 > best.1 { next } else { best }).unwrap_or_default()
+    }
+
+    /// The ranking, if the rows have the positive class and another.
+    pub(crate) fn curves(&self) -> Option<(&str, &Levels)> {
+        let (class, levels) = self.ranking.as_ref()?;
+        (levels.events > 0.0 && levels.others > 0.0).then(|| (self.classes[*class].as_str(), levels))
+    }
+
+    fn one_class(&self) -> Option<Warning> {
+        let cause = match (&self.ranking, self.by_class.iter().filter(|class| class.events() > 0.0).count()) {
+            (_, 1) => format!("every row is {}", quoted(&self.classes[self.commonest().0])),
+            (Some((class, levels)), _) if levels.events == 0.0 => {
+                format!("no row is {}", quoted(&self.classes[*class]))
+            }
+            _ => return None,
+        };
+        let warning = Warning::new(WarningKind::Classes, format_args!("{cause}, so some measures are not defined"));
+        Some(warning.advise(remedy!["check the rows, and ", Control::Target]))
+    }
+}

@@ -1,0 +1,76 @@
+//! What turns a model's scores into decisions: the true class shares, and a threshold.
+
+use serde::{Deserialize, Serialize};
+
+use crate::basis::Basis;
+use crate::scorer::Scorer;
+use crate::{Error, Explanation, Posteriors, Threshold, readable};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Policy {
+    /// By class, in the population that the model is used on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shares: Option<Vec<f64>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<Threshold>,
+}
+
+impl Policy {
+    pub fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn check(&self, basis: &Basis) -> Result<(), Error> {
+        if let Some(Threshold { class, probability }) = self.threshold {
+            Error::check((0.0..=1.0).contains(&probability), "the threshold", "from 0 to 1", probability)?;
+            if class >= basis.classes() || basis.classes() < 2 {
+                return Err(Error::Mismatch("a threshold needs one of at least two classes".to_owned()));
+            }
+        }
+        let Some(shares) = &self.shares else { return Ok(()) };
+        if shares.len() != basis.classes() {
+            return Err(Error::Mismatch(format!("there are {} shares for {} classes", shares.len(), basis.classes())));
+        }
+        for ((&share, &rows), name) in shares.iter().zip(&basis.class_weights).zip(&basis.schema.classes) {
+            if rows == 0.0 && share != 0.0 {
+                return Err(Error::Mismatch(format!("the class {name:?} has a share, but had no training row")));
+            }
+            Error::check(rows == 0.0 || share > 0.0, "a class's share", "above 0", share)?;
+        }
+        let total: f64 = shares.iter().sum();
+        Error::check((total - 1.0).abs() <= 1e-9, "the sum of the class shares", "1", total)
+    }
+
+    /// What is added to each class's log score, so that its true share replaces the prior.
+    pub fn shift(&self, basis: &Basis, scorer: &dyn Scorer) -> Option<Vec<f64>> {
+        let shift =
+            |(&share, prior): (&f64, f64)| if share > 0.0 { libm::log(share) - prior } else { f64::NEG_INFINITY };
+        Some(self.shares.as_ref()?.iter().zip(scorer.log_prior(basis)).map(shift).collect())
+    }
+
+    pub fn decide(&self, basis: &Basis, log_scores: Vec<f64>) -> Posteriors {
+        let fallback = self.shares.as_deref().unwrap_or(&basis.class_weights);
+        Posteriors::new(log_scores, fallback, self.threshold)
+    }
+
+    /// Adds its own steps to the arithmetic.
+    pub fn explain(&self, basis: &Basis, scorer: &dyn Scorer, explanation: &mut Explanation) {
+        let names = &basis.schema.classes;
+        if let Some(shift) = self.shift(basis, scorer) {
+            let factors = shift.iter().map(|log| readable(log.exp()));
+            let clause = if let [only] = &mut explanation.parts[..] {
+                for ((term, log), factor) in only.prior.iter_mut().zip(&shift).zip(factors) {
+                    (term.log, term.working) = (term.log + log, format!("{} × {factor}", term.working));
+                }
+                "The prior's last factor brings it to the class's true share.".to_owned()
+            } else {
+                let each: Vec<String> =
+                    factors.zip(names).map(|(factor, name)| format!("{factor} for {name}")).collect();
+                format!("For the true class shares, it is then multiplied by {}.", each.join(", "))
+            };
+            explanation.method = format!("{} {clause}", explanation.method);
+        }
+        explanation.threshold = self.threshold;
+    }
+}

@@ -1,0 +1,125 @@
+//! A model at work: its measures, its drift, and the forms that it is shipped in.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bench_study::{Extras, SavedModel, Sheet};
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict};
+
+use crate::model::Model;
+use crate::problems::{Keywords, raise, warn};
+use crate::sheets::{Shown, columns, json, shown};
+use crate::table::Table;
+use crate::work::Work;
+
+/// The command's JSON, the sheets by name, the tables, and the finding's sentences.
+type Found<'py> = (Bound<'py, PyAny>, Bound<'py, PyDict>, Vec<Shown>, Vec<String>);
+
+fn by_name<'py>(py: Python<'py>, sheets: Vec<(&str, Sheet)>) -> PyResult<Bound<'py, PyDict>> {
+    let all = PyDict::new(py);
+    sheets.iter().try_for_each(|(name, sheet)| all.set_item(name, columns(py, sheet)?)).map(|()| all)
+}
+
+/// A model with the positive class, and any threshold, that a call names.
+#[pyclass(frozen, module = "tabayes._native")]
+pub struct Decider {
+    saved: Arc<SavedModel>,
+    positive: Option<String>,
+}
+
+#[pyclass(frozen, module = "tabayes._native")]
+pub struct Evaluation(bench_study::Evaluation);
+
+#[pymethods]
+impl Decider {
+    #[new]
+    fn new(model: &Model, positive: Option<String>, threshold: Option<f64>) -> PyResult<Self> {
+        let saved = match threshold {
+            Some(threshold) => {
+                SavedModel::clone(&model.0).with_threshold(positive.as_deref(), threshold).map_err(raise)?.into()
+            }
+            None => Arc::clone(&model.0),
+        };
+        Ok(Self { saved, positive })
+    }
+
+    /// Each row's class number.
+    fn predicted<'py>(&self, py: Python<'py>, table: Table, work: Work) -> PyResult<Bound<'py, PyArray1<u32>>> {
+        let saved = Arc::clone(&self.saved);
+        let (predicted, warnings) = work.run(py, move |observer| {
+            let mut predicted = Vec::new();
+            let warnings = saved.predict(&table.source, &table.options, observer, |answer| {
+                predicted.extend(answer.predicted());
+                Ok(())
+            })?;
+            Ok((predicted, warnings))
+        })?;
+        warn(py, &warnings).map(|()| predicted.into_pyarray(py))
+    }
+
+    /// For each row, positions among the attributes.
+    fn reasons(&self, py: Python<'_>, table: Table, most: usize, work: Work) -> PyResult<Vec<Vec<u32>>> {
+        let (saved, mut extras) = (Arc::clone(&self.saved), Extras::default());
+        (extras.reasons, extras.positive) = (most, self.positive.clone());
+        let (reasons, warnings) =
+            work.run(py, move |observer| saved.answers(&extras)?.reasons(&table.source, &table.options, observer))?;
+        warn(py, &warnings).map(|()| reasons)
+    }
+
+    fn additions(&self, py: Python<'_>, table: Table, work: Work) -> PyResult<Vec<f64>> {
+        let saved = Arc::clone(&self.saved);
+        let (additions, warnings) =
+            work.run(py, move |observer| saved.additions(&table.source, &table.options, observer))?;
+        warn(py, &warnings).map(|()| additions)
+    }
+
+    fn evaluate(&self, py: Python<'_>, table: Table, work: Work) -> PyResult<Evaluation> {
+        let (saved, positive) = (Arc::clone(&self.saved), self.positive.clone());
+        let evaluation =
+            work.run(py, move |observer| saved.evaluate(&table.source, &table.options, positive.as_deref(), observer))?;
+        warn(py, evaluation.warnings()).map(|()| Evaluation(evaluation))
+    }
+
+    fn drift<'py>(&self, py: Python<'py>, table: Table, work: Work) -> PyResult<Found<'py>> {
+        let saved = Arc::clone(&self.saved);
+        let drift = work.run(py, move |observer| saved.drift(&table.source, &table.options, observer))?;
+        warn(py, drift.warnings())?;
+        Ok((
+            json(py, &drift.json())?,
+            by_name(py, drift.sheets())?,
+            drift.tables().iter().map(shown).collect(),
+            drift.sentences(),
+        ))
+    }
+
+    fn sql(&self, py: Python<'_>, dialect: &str, table: Option<&str>) -> PyResult<String> {
+        let query = dialect.parse().and_then(|dialect| self.saved.sql(dialect, table)).map_err(raise)?;
+        warn(py, &self.saved.export_warnings()).map(|()| query)
+    }
+
+    fn onnx<'py>(&self, py: Python<'py>, order: Vec<String>, path: Option<PathBuf>) -> PyResult<Bound<'py, PyBytes>> {
+        let bytes = self.saved.onnx_in_order(&order).map_err(raise)?;
+        path.iter().try_for_each(|path| bench_study::internal::write_file(path, &bytes)).map_err(raise)?;
+        warn(py, &self.saved.export_warnings()).map(|()| PyBytes::new(py, &bytes))
+    }
+}
+
+#[pymethods]
+impl Evaluation {
+    fn found<'py>(&self, py: Python<'py>) -> PyResult<Found<'py>> {
+        let tables = self.0.tables().iter().map(shown).collect();
+        Ok((json(py, &self.0.json())?, by_name(py, self.0.sheets())?, tables, self.0.sentences()))
+    }
+
+    /// As SVG, by name.
+    fn plots(&self) -> PyResult<Vec<(&'static str, String)>> {
+        Ok(self.0.plots().map_err(raise)?.into_iter().map(|(name, drawing)| (name, drawing.svg().to_owned())).collect())
+    }
+
+    fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
+        let worded: Vec<String> = self.0.warnings().iter().map(|warning| warning.worded(&Keywords)).collect();
+        warn(py, &py.detach(|| self.0.save(&folder, &worded)).map_err(raise)?)
+    }
+}

@@ -1,0 +1,85 @@
+"""A fitted classifier at work: its measures, reasons and drift, and the forms that it is shipped in."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Literal
+
+import pandas as pd
+
+from . import _tables
+from ._base import Method
+from ._cells import text_of
+from ._native import Decider, Table
+from ._reports import Drift, Evaluation
+
+
+class Deciding(Method):
+    """Wherever `positive` is None, it is the class named in fitting, or else the rarer of two."""
+
+    classes_: Any
+
+    def _class_name(self, label: Any) -> str | None:
+        """A label as the engine spells it, which for a model trained on a file may be `+1` for 1."""
+        if label is None:
+            return None
+        names = dict(zip(self._labels.tolist(), self._fitted().classes(), strict=True))
+        return str(names[label]) if label in names else text_of(label)
+
+    def _decider(self, positive: Any = None, threshold: float | None = None) -> Decider:
+        return Decider(self._fitted(), self._class_name(positive), threshold)
+
+    def _rows(self, X: Any, y: Any, sample_weight: Any) -> Table:
+        """Without `y`, the classes stay in the table, under the name that they had in training."""
+        if not _tables.is_path(X):
+            cells, names, wanted = self._matched(X)
+            target = self._fitted().facts()["target"]
+            wanted += [at for at, name in enumerate(names) if y is None and name == target and at not in wanted]
+            return _tables.scored(cells, names, wanted, y, sample_weight, self._class_name)
+        if not all(name is None or isinstance(name, str) for name in (y, sample_weight)):
+            raise TypeError("with a file, y and sample_weight are the names of its columns")
+        return _tables.from_path(X, target=y, weight=sample_weight)
+
+    def evaluate(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, positive: Any = None, threshold: float | None = None
+    ) -> Evaluation:
+        """The measures on labelled rows, with their intervals. Without `y`, `X` holds the column of classes."""
+        found = self._decider(positive, threshold).evaluate(self._rows(X, y, sample_weight), self._work())
+        return Evaluation(found, {str(self._class_name(label)): label for label in self.classes_.tolist()})
+
+    def additions(self, X: Any, y: Any = None, sample_weight: Any = None) -> pd.Series[float]:
+        """By column, from the greatest: how far the log loss on these rows rises when its factor is taken out."""
+        rises = self._decider().additions(self._rows(X, y, sample_weight), self._work())
+        return pd.Series(rises, index=self._attributes, name="adds").sort_values(ascending=False, kind="stable")
+
+    def reasons(self, X: Any, n: int = 3, *, positive: Any = None) -> pd.DataFrame:
+        """The `n` columns that push each row most towards the positive class; None where no more do.
+
+        With more than two classes and none named, they push towards the row's predicted class.
+        """
+        if n < 1:
+            raise ValueError("n counts the reasons, and must be at least 1")
+        found = self._decider(positive).reasons(self._query(X), n, self._work())
+        rows = [[self._attributes[at] for at in row] + [None] * (n - len(row)) for row in found]
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame(rows, index=index, columns=[f"reason_{at + 1}" for at in range(n)], dtype=object)
+
+    def drift(self, X: Any, sample_weight: Any = None) -> Drift:
+        """How far each column, and the score, has moved since training. It needs no labels."""
+        return Drift(self._decider().drift(self._rows(X, None, sample_weight), self._work()))
+
+    def to_sql(
+        self,
+        table: str,
+        dialect: Literal["sqlite", "duckdb", "postgres"] = "sqlite",
+        *,
+        positive: Any = None,
+        threshold: float | None = None,
+    ) -> str:
+        """One `SELECT` that gives the table's columns, `predicted` and `p_CLASS`, if the model is a sum of tables."""
+        return self._decider(positive, threshold).sql(dialect, table)
+
+    def to_onnx(self, path: str | os.PathLike[str] | None = None) -> bytes:
+        """The same model for ONNX Runtime, also written to `path`. Its probabilities are in the order of `classes_`."""
+        order = [str(self._class_name(label)) for label in self.classes_.tolist()]
+        return self._decider().onnx(order, path)

@@ -1,0 +1,203 @@
+"""Exported models, run by the real databases and by ONNX Runtime."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import psycopg
+import pytest
+from sklearn.base import clone
+
+from tabayes import AODE, Additive, KDBEnsemble, Manual, NaiveBayes, OptimalBins, Scorecard, WeightedNaiveBayes
+
+pytestmark = pytest.mark.filterwarnings("ignore::tabayes.TabayesWarning")
+
+MEAL, TABLE = 'me"al; --', 'my "table"'
+COUNTRIES = ["Côte d'Ivoire", "back\\slash", "two\nlines", "100%", "Peru"]
+KINDS = {"f": "DOUBLE PRECISION", "i": "BIGINT", "b": "BOOLEAN", "M": "TIMESTAMP", "O": "TEXT"}
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A server of our own, which listens on a socket in its own folder and nowhere else."""
+    folders = [os.environ["PATH"], *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))]
+    control = shutil.which("pg_ctl", path=os.pathsep.join(folders))
+    assert control, "these tests need PostgreSQL's pg_ctl"
+    # The server refuses to run as root.
+    user = "nobody" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(*arguments):
+            subprocess.run([control, "-s", "-D", f"{folder}/data", *arguments], user=user, cwd=folder, check=True)
+
+        run("initdb", "-o", "--username=tests --auth=trust --encoding=UTF8 --no-locale --no-sync")
+        run("start", "-l", f"{folder}/log", "-o", f"-k {folder} -c listen_addresses=''")
+        try:
+            yield {"host": folder, "user": "tests", "dbname": "postgres"}
+        finally:
+            run("stop", "-m", "immediate")
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgres"])
+def database(request):
+    """Puts a frame in a table, and gives what a model's query makes of it."""
+    dialect = request.param
+    if dialect == "postgres":
+        connection = psycopg.connect(**request.getfixturevalue("postgres"))
+    else:
+        connection = (sqlite3 if dialect == "sqlite" else duckdb).connect(":memory:")
+
+    def quoted(name):
+        return '"' + name.replace('"', '""') + '"'
+
+    def cell(value):
+        return None if pd.isna(value) else str(value) if isinstance(value, pd.Timestamp) else value
+
+    def select(model, X):
+        cursor, X = connection.cursor(), X.assign(id=range(len(X)))
+        cursor.execute(f"CREATE TABLE {quoted(TABLE)} ({', '.join(f'{quoted(c)} {KINDS[X[c].dtype.kind]}' for c in X)})")
+        marks = ", ".join(["%s" if dialect == "postgres" else "?"] * X.shape[1])
+        rows = [[cell(value) for value in row] for row in X.astype(object).to_numpy()]
+        cursor.executemany(f"INSERT INTO {quoted(TABLE)} VALUES ({marks})", rows)
+        cursor.execute(model.to_sql(TABLE, dialect))
+        found = pd.DataFrame(cursor.fetchall(), columns=[column[0] for column in cursor.description]).sort_values("id")
+        assert list(found.columns) == [*X.columns, "predicted", *sorted(f"p_{label}" for label in model.classes_)]
+        return found["predicted"].tolist(), found[[f"p_{label}" for label in model.classes_]].to_numpy(float)
+
+    with closing(connection):
+        yield select
+
+
+def guests(rows, classes, seed):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            MEAL: random.normal(0, 1, rows),
+            "select": random.choice(COUNTRIES, rows),
+            "price": random.integers(0, 900, rows) / 100,
+            "code": random.integers(1, 4, rows),
+            "member": random.random(rows) < 0.5,
+            "when": pd.Timestamp("2026-01-01") + pd.to_timedelta(random.integers(0, 9e6, rows), "s"),
+        }
+    )
+    sign = np.where(X["member"], 2, -2)
+    risk = X[MEAL] * (1 + sign) + 2 * X["select"].isin(COUNTRIES[:2]) - X["price"] / 2 + X["code"] + X["when"].dt.month
+    y = pd.qcut(risk + random.logistic(size=rows) / 2, len(classes), labels=classes).astype(type(classes[0]))
+    X.loc[::9, "price"], X.loc[::11, MEAL], X.loc[::13, "select"], X.loc[::17, "when"] = -999, np.nan, None, pd.NaT
+    X.loc[::19, "price"] = -1
+    return X, y
+
+
+def hard_rows(model, classes):
+    """New rows with unseen categories, and with values on each cut and on either side of it."""
+    X, _ = guests(120, classes, 2)
+    X.loc[1, "select"], X.loc[2, "select"], X.loc[3, "select"], X.loc[4, "code"] = "Mars", "NA", "", 77
+    X.loc[5, MEAL], X.loc[6, MEAL] = np.inf, -np.inf
+    parts = [X]
+    for name in (MEAL, "price"):
+        cuts = model.cuts_[name] if name in model.cuts_ else model.tables_[name]["up_to"].dropna().to_numpy()[:-1:7]
+        values = np.concatenate([cuts, np.nextafter(cuts, -np.inf), np.nextafter(cuts, np.inf)])
+        parts.append(X.iloc[7 : 7 + len(values)].assign(**{name: values}))
+    return pd.concat(parts, ignore_index=True)
+
+
+TWO, THREE = ["it's", "ok"], [2, 10, 33]
+CASES = [
+    (NaiveBayes(), THREE),
+    (NaiveBayes(missing="value", discretizer="equal-frequency:bins=7", missing_values=[-1]), TWO),
+    (NaiveBayes(variant="makarevich", discretizer="equal-width"), TWO),
+    (NaiveBayes(estimator="ml", discretizer="equal-frequency:bins=30"), list(range(40))),
+    (NaiveBayes(threshold=0.3, positive=10, class_shares={2: 0.8}), THREE),
+    (WeightedNaiveBayes(), THREE),
+    (Scorecard(discretizer=OptimalBins(), special={"price": [-999]}, threshold="f1"), TWO),
+    (Additive(pairs=2), TWO),
+    (Additive(pairs=1, column_discretizers={"price": "equal-frequency"}, special={"price": [-999]}), THREE),
+]
+
+
+@pytest.fixture(scope="module", params=CASES, ids=lambda case: repr(case[0])[:50])
+def case(request):
+    model, classes = request.param
+    model = clone(model).set_params(categorical=["code"]).fit(*guests(1500, classes, 1))
+    assert not getattr(model, "pairs", 0) or any(isinstance(name, tuple) for name in model.tables_)
+    return model, hard_rows(model, classes)
+
+
+def assert_same_in_database(database, model, X):
+    predicted, probabilities = database(model, X)
+    np.testing.assert_allclose(probabilities, model.predict_proba(X), rtol=0, atol=1e-12)
+    expected = model.predict(X)
+    # A tie goes to the class that sorts first as text, and in Python to the one that does so by value.
+    top_two = np.sort(probabilities)[:, -2:]
+    is_clear = top_two[:, 1] - top_two[:, 0] > 1e-9
+    assert np.array(predicted)[is_clear].tolist() == expected[is_clear].astype(str).tolist()
+
+
+def run_onnx(model, X):
+    onnx.checker.check_model(graph := onnx.load_from_string(model.to_onnx()), full_check=True)
+    assert {node.domain for node in graph.graph.node} <= {"", "ai.onnx.ml"}
+    session = onnxruntime.InferenceSession(model.to_onnx())
+
+    def cells(column, kind):
+        if kind == "tensor(string)":
+            return column.astype(object).where(column.notna(), "").astype(str).to_numpy(object)
+        return ((column - pd.Timestamp(0)).dt.total_seconds() if column.dtype.kind == "M" else column).to_numpy(float)
+
+    assert [each.name for each in session.get_inputs()] == list(X.columns)
+    return session.run(["probabilities"], {i.name: cells(X[i.name], i.type)[:, None] for i in session.get_inputs()})[0]
+
+
+def test_the_query_gives_the_probabilities_of_predict(database, case):
+    assert_same_in_database(database, *case)
+
+
+def test_onnx_gives_the_probabilities_of_predict(case):
+    model, X = case
+    np.testing.assert_allclose(run_onnx(model, X), model.predict_proba(X), rtol=0, atol=1e-12)
+
+
+def test_no_score_overflows_in_a_wide_table(database):
+    y = np.arange(400) % 2
+    X = pd.DataFrame(np.tile(y[:, None], 1002).astype(float)).add_prefix("c")
+    model = NaiveBayes().fit(X, y)
+    assert model.predict_log_proba(X[:1]).min() < -5000
+    assert_same_in_database(database, model, X[:2])
+    np.testing.assert_allclose(run_onnx(model, X[:2]), np.eye(2))
+
+
+def test_cuts_keep_every_bit(database):
+    random = np.random.default_rng(4)
+    cuts = np.sort([*(random.normal(size=60) * 10.0 ** random.integers(-300, 300, 60)), *random.random(60).round(7)])
+    X = pd.DataFrame({"x": np.concatenate([cuts, np.nextafter(cuts, np.inf)])})
+    y = np.concatenate([np.arange(120), 1 + np.arange(120)]) % 2
+    assert_same_in_database(database, NaiveBayes(discretizer=Manual(cuts=cuts)).fit(X, y), X)
+
+
+def test_sqlite_reads_a_file_that_was_imported_as_text():
+    model = NaiveBayes(missing="value").fit(pd.DataFrame({"x": [0, 0, 0, 5, 5, 5, None] * 9}), list("aaabbbb") * 9)
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript("CREATE TABLE t (x TEXT); INSERT INTO t VALUES ('0'), ('5.0'), (''), ('NA')")
+        found = [row[2:] for row in connection.execute(model.to_sql("t"))]
+    np.testing.assert_allclose(found, model.predict_proba(pd.DataFrame({"x": [0, 5, None, None]})))
+
+
+@pytest.mark.parametrize(
+    ("model", "reason"),
+    [(NaiveBayes(discretizer="none"), "densities for"), (AODE(), "no sum"), (KDBEnsemble(), "no sum")],
+)
+def test_other_models_are_refused_with_the_reason(model, reason):
+    model.fit(*guests(100, TWO, 1))
+    for export in (model.to_onnx, lambda: model.to_sql("t")):
+        with pytest.raises(ValueError, match=reason):
+            export()
