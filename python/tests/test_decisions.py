@@ -127,7 +127,9 @@ def test_a_chosen_threshold_serves_its_aim_on_new_rows(churn):
 def test_true_class_shares_scale_the_odds(churn, model):
     X, y, later, _ = churn
     kept = (y == "yes") | (np.arange(len(y)) % 10 == 0)
-    sampled, shifted = (clone(model).set_params(class_shares=each).fit(X[kept], y[kept]) for each in (None, {"yes": 0.05}))
+    sampled, shifted = (
+        clone(model).set_params(class_shares=each).fit(X[kept], y[kept]) for each in (None, {"yes": 0.05})
+    )
     share = (y[kept] == "yes").mean()
     expected = sampled.predict_proba(later) * [0.95 / (1 - share), 0.05 / share]
     np.testing.assert_allclose(shifted.predict_proba(later), expected / expected.sum(axis=1, keepdims=True))

@@ -66,7 +66,9 @@ def database(request):
 
     def select(model, X):
         cursor, X = connection.cursor(), X.assign(id=range(len(X)))
-        cursor.execute(f"CREATE TABLE {quoted(TABLE)} ({', '.join(f'{quoted(c)} {KINDS[X[c].dtype.kind]}' for c in X)})")
+        cursor.execute(
+            f"CREATE TABLE {quoted(TABLE)} ({', '.join(f'{quoted(c)} {KINDS[X[c].dtype.kind]}' for c in X)})"
+        )
         marks = ", ".join(["%s" if dialect == "postgres" else "?"] * X.shape[1])
         rows = [[cell(value) for value in row] for row in X.astype(object).to_numpy()]
         cursor.executemany(f"INSERT INTO {quoted(TABLE)} VALUES ({marks})", rows)
