@@ -32,7 +32,7 @@ def add_array(columns: Columns, name: str, values: NDArray[Any], gaps: NDArray[n
     elif kind == "f" or (kind == "u" and values.max(initial=0) >= _WHOLE_LIMIT):
         columns.numbers(name, np.require(values if gaps is None else np.where(gaps, np.nan, values), np.float64, "A"))
     elif kind in "iu":
-        columns.wholes(name, np.require(values, np.int64, "AC"), gaps)
+        columns.wholes(name, np.require(values, np.int64, ["A", "C"]), gaps)
     elif kind == "b":
         columns.booleans(name, values, np.zeros(len(values), dtype=bool) if gaps is None else gaps)
     elif kind == "M":

@@ -84,7 +84,7 @@ class Classifier(ClassifierMixin, Deciding):  # type: ignore[misc]
         With a threshold, given here or in fitting, it is the positive class wherever that has at least that probability.
         """
         if threshold is not None or self._fitted().threshold() is not None:
-            return self._labels[self._decider(positive, threshold).predicted(self._query(X), self._work())]
+            return np.take(self._labels, self._decider(positive, threshold).predicted(self._query(X), self._work()))
         best: NDArray[np.intp] = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 

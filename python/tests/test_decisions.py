@@ -170,7 +170,7 @@ def test_only_the_scaled_column_drifts(churn, model):
     model = clone(model).fit(X, y)
     assert max(model.drift(X).psi.values()) < 1e-12 and model.drift(X).score_psi < 1e-12
     psi = model.drift(later.assign(fee=1.5 * later["fee"])).psi
-    assert psi.pop("fee") > 0.25 > 0.05 > max(psi.values())
+    assert psi.pop("fee") > 0.25 and max(psi.values()) < 0.05
 
 
 def test_drift_names_new_categories_and_gaps(churn):
