@@ -10,7 +10,17 @@ from ._datasets import column_names
 from ._findings import Comparison, StudyResults
 
 
-def compare(scores: Any, *, score: str = "score", lower_is_better: bool = False, **reading: Any) -> Comparison:
+def compare(
+    scores: Any,
+    *,
+    score: str = "score",
+    lower_is_better: bool = False,
+    control: str | None = None,
+    rope: float | None = None,
+    seed: int = 1,
+    out: str | os.PathLike[str] | None = None,
+    **reading: Any,
+) -> Comparison:
     """Ranks pipelines across datasets, and tests their differences.
 
     Parameters
@@ -22,6 +32,12 @@ def compare(scores: Any, *, score: str = "score", lower_is_better: bool = False,
         The column of a long table that holds the scores, such as `"accuracy_mean"` in a study's summary.
     lower_is_better : bool
         Rank the lowest score first, as for a loss.
+    control : str
+        The one pipeline to test the others against. Holm's correction is then over those pairs only.
+    rope, seed : float, int
+        Adds the Bayesian signed-rank test, for which differences up to `rope` count as none.
+    out : path
+        A folder for the diagram, and for the tables in LaTeX.
     **reading
         How to read a file, such as `delimiter=";"`.
     """
@@ -31,10 +47,8 @@ def compare(scores: Any, *, score: str = "score", lower_is_better: bool = False,
         raise TypeError(f"{next(iter(reading))}= is no option for a data frame")
     else:
         table = _tables.unlabelled(_long(scores, score), "scores")
-    found = Comparison(*_native.compare(table, score, lower_is_better, _work.work(None, False)))
-    if not lower_is_better and any(word in score.lower() for word in ("loss", "brier", "error")):
-        _work.warn(f"the highest {score!r} is ranked first; add lower_is_better=True if it is a loss")
-    return found
+    tests = (lower_is_better, None if control is None else str(control), rope, seed)
+    return Comparison(*_native.compare(table, score, tests, out, _work.work(None, False)))
 
 
 def _long(frame: Any, score: str) -> Any:

@@ -93,7 +93,9 @@ class Comparison:
     critical_difference : float or None
         Nemenyi's, in mean ranks.
     pairs : DataFrame
-        Wilcoxon's test of each pair `a`, `b`, with `p` and `p_holm`.
+        Wilcoxon's test of each pair `a`, `b`, with `p` and `p_holm`; with a rope, also `p_a`, `p_rope` and `p_b`.
+    verdict : dict
+        The `best` by mean rank, those that it `beats` and `loses_to` by that test, and whether it `can_decide`.
     finding : str
         The outcome, in sentences.
     diagram : str or None
@@ -107,6 +109,7 @@ class Comparison:
         self.friedman: dict[str, float] | None = figures["friedman"]
         self.iman_davenport: dict[str, float] | None = figures["iman_davenport"]
         self.critical_difference: float | None = figures["critical_difference"]
+        self.verdict: dict[str, Any] = figures["verdict"]
         self.finding: str = figures["finding"]
         self.pairs = data_frame({key: [pair[key] for pair in figures["pairs"]] for key in figures["pairs"][0]})
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from . import _config, _native, _work
+from . import _config, _native, _tables, _work
 from ._base import Method
-from ._datasets import Dataset, Sample
+from ._datasets import Dataset, Sample, column_names
 from ._findings import StudyResults
 from ._outside import Outside, interrupt
 
@@ -51,7 +51,7 @@ def run_study(
     progress : bool or function
         Whether to draw a bar, which by default shows in a terminal or a notebook; or `progress(stage, done, total)`.
     **keys
-        Any other key of a config, such as `name`, `rank_by`, `measures`, `save` or `leak`.
+        Any other key of a config, such as `name`, `rank_by`, `measures`, `save`, `control`, `rope` or `leak`.
     """
     work = _work.work(n_jobs, progress)
     learners: dict[str, Outside] = {}
@@ -90,6 +90,7 @@ def _from_keywords(
     """Adds the outside classifiers to `learners`, by their specs."""
     samples: dict[str, Sample] = {}
     sources = [Dataset(name, given) for name, given in _by_name(datasets, "datasets")]
+    tables = {path: table for source in sources for path, table in source.tables.items()}
     lines = _config.assignments(keys)
     for source in sources:
         lines += _config.section("[[dataset]]", source.keys, source.keyword)
@@ -105,8 +106,10 @@ def _from_keywords(
                     f"{keyword} has no predict_proba, so its answers count as certain; "
                     "judge it by accuracy, not by log loss, Brier score or AUC"
                 )
+        if column_names(specs.get("probabilities")) is not None:
+            tables[keyword] = _tables.unlabelled(specs["probabilities"], keyword)
+            specs = {**specs, "probabilities": keyword}
         lines += _config.section("[[pipeline]]", {"name": name, **specs}, keyword)
-    tables = {path: table for source in sources for path, table in source.tables.items()}
     layouts = {str(source.keys["name"]).strip(): source.layout() for source in sources if learners}
     study = _native.Study(lines, tables, learners, layouts, work)
     if learners:

@@ -291,3 +291,23 @@ def test_compare_takes_long_and_wide_tables_and_agrees_with_scipy(tmp_path):
     assert "<svg" in found._repr_html_() and found.finding in repr(found)
     with pytest.raises(ValueError, match='"a" has no score on "d0"'):
         compare(long[1:])
+
+
+def test_compare_takes_a_control_and_a_rope_and_gives_a_verdict(tmp_path):
+    noise = np.random.default_rng(1).normal(0, 0.001, size=(12, 3))
+    wide = pd.DataFrame(noise + [0.8, 0.8, 0.7], columns=["a", "b", "c"])
+    found = compare(wide, control="c", rope=0.01, out=tmp_path)
+    # Twelve losses out of twelve, doubled for two sides and again for two pairs.
+    assert found.pairs["p_holm"].tolist() == pytest.approx([4 / 2**12] * 2)
+    assert "c" in found.verdict["beats"] and found.verdict["can_decide"]
+    assert compare(wide[["a", "b"]], rope=0.01).pairs["p_rope"][0] > 0.99
+    assert list(tmp_path.glob("*.pdf")) and list(tmp_path.rglob("*.tex"))
+
+
+def test_a_tuned_pipeline_and_a_frame_of_its_probabilities_score_alike():
+    datasets, folds = {"iris": load_iris(return_X_y=True)}, {"kind": "cv", "folds": 3}
+    tuned = {"discretizer": "equal-width:bins=2|7", "tune": True}
+    first = run_study(datasets, {"tuned": tuned}, resampling=folds, save=["probabilities"])
+    assert first.tuning["chosen"].str.contains("bins=7").all()
+    second = run_study(datasets, {"copy": {"probabilities": first.probabilities}}, resampling=folds)
+    assert second.trials["log_loss"].tolist() == pytest.approx(first.trials["log_loss"].tolist(), abs=1e-6)

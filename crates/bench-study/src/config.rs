@@ -8,7 +8,7 @@ mod section;
 use std::path::Path;
 
 pub use datasets::DatasetConfig;
-pub use pipelines::{LEAKY_SUFFIX, Pipeline};
+pub use pipelines::{LEAKY_SUFFIX, Pipeline, Rival};
 use section::{Document, Entry, Section};
 
 use crate::input::{Source, read_text};
@@ -17,9 +17,11 @@ use crate::measure::Measure;
 use crate::methods::Methods;
 use crate::problem::{Error, Place, Result};
 use crate::resample::{Generator, Resampling, Scheme};
+use crate::stats::TestOptions;
 use crate::words::quoted;
 
-const KEYS: &[&str] = &["name", "seed", "save", "measures", "rank_by", "leak", "resampling", "dataset", "pipeline"];
+const KEYS: &[&str] =
+    &["name", "seed", "save", "measures", "rank_by", "control", "rope", "leak", "resampling", "dataset", "pipeline"];
 
 /// The outputs that are written on request.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -39,6 +41,9 @@ pub struct Config {
     /// In the order of the output columns.
     pub(crate) measures: Vec<Measure>,
     pub(crate) rank_by: Measure,
+    /// A position among the pipelines.
+    pub(crate) control: Option<usize>,
+    pub(crate) rope: Option<f64>,
     pub(crate) resampling: Resampling,
     pub(crate) datasets: Vec<DatasetConfig>,
     pub(crate) pipelines: Vec<Pipeline>,
@@ -68,6 +73,9 @@ impl Config {
         } else {
             i64::MIN..=i64::MAX
         };
+        let (datasets, pipelines) =
+            (datasets::read(root, &resampling, locate)?, pipelines::read(root, methods, locate)?);
+        let (control, rope) = tests(root, &pipelines, datasets.len())?;
         Ok(Self {
             file: file.to_owned(),
             text: text.to_owned(),
@@ -76,8 +84,10 @@ impl Config {
             save: root.read("save", save)?.unwrap_or_default(),
             measures,
             rank_by,
-            datasets: datasets::read(root, &resampling, locate)?,
-            pipelines: pipelines::read(root, methods)?,
+            control,
+            rope,
+            datasets,
+            pipelines,
             resampling,
         })
     }
@@ -104,6 +114,25 @@ fn check_distinct<'a>(root: Section<'_>, kind: &str, names: impl Iterator<Item =
             .fault(format_args!("a second {kind} is named {}", quoted(name)))
             .advise("give each its own name"))
     })
+}
+
+/// The control, which may be given by its label, and the rope.
+fn tests(root: Section<'_>, pipelines: &[Pipeline], datasets: usize) -> Result<(Option<usize>, Option<f64>)> {
+    let honest = pipelines.iter().filter(|pipeline| pipeline.leaky_twin_of.is_none());
+    let (names, mut options): (Vec<&String>, _) =
+        (honest.map(|pipeline| &pipeline.recipe.name).collect(), TestOptions::default());
+    if let Some(entry) = root.get("control") {
+        let given = name(entry)?;
+        let labelled =
+            pipelines.iter().find(|pipeline| pipeline.label.as_ref() == Some(&given) && !names.contains(&&given));
+        options.control = Some(labelled.map_or(given, |pipeline| pipeline.recipe.name.clone()));
+        options.check(&names, datasets).map_err(|error| entry.blame(error))?;
+    }
+    if let Some(entry) = root.get("rope") {
+        options.rope = Some(entry.number()?);
+        options.check(&names, datasets).map_err(|error| entry.blame(error))?;
+    }
+    Ok((names.iter().position(|name| Some(*name) == options.control.as_ref()), options.rope))
 }
 
 fn save(entry: Entry<'_>) -> Result<Save> {

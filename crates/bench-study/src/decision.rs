@@ -5,7 +5,7 @@ use nb_core::{Points, Scale, readable};
 use crate::methods::{Goal, Spec};
 use crate::problem::{Control, Error, Result, remedy};
 use crate::resample::rarer_of_two;
-use crate::store::SavedModel;
+use crate::store::{SavedModel, Tuned};
 use crate::words::{instead_of, listed, quoted};
 
 impl SavedModel {
@@ -64,7 +64,7 @@ impl SavedModel {
         Goal::parse(self.threshold_goal()?).ok()
     }
 
-    /// Its class shares and its threshold in words, if it has either.
+    /// Its tuning, its class shares and its threshold in words, if it has any.
     pub fn decision_sentences(&self) -> Vec<String> {
         let (model, classes) = (self.model(), self.model().schema().classes());
         let shares = model.class_shares().map(|shares| {
@@ -91,6 +91,13 @@ impl SavedModel {
                 choice.recall
             )
         });
-        [shares, threshold, choice].into_iter().flatten().collect()
+        let tuned = self.0.tuned.as_ref().map(|Tuned { by, settings }| {
+            format!(
+                "Of {settings} settings, {} + {} had the best {by} in cross-validation.",
+                self.discretizer(),
+                self.classifier()
+            )
+        });
+        [tuned, shares, threshold, choice].into_iter().flatten().collect()
     }
 }

@@ -4,6 +4,7 @@ mod fold_file;
 mod foresight;
 mod key;
 mod plan;
+mod rival;
 mod schedule;
 mod scores;
 mod trial;
@@ -12,10 +13,11 @@ pub use key::Key;
 use nb_core::{Binning, Column, Dataset};
 pub use plan::{Cell, DatasetPlan, PipelinePlan, Plan};
 use rayon::prelude::*;
+use rival::Imported;
 pub use schedule::{Ledger, Shard};
 pub use scores::{ColumnCuts, Scores, Trial};
 
-use crate::config::{Config, DatasetConfig};
+use crate::config::{Config, DatasetConfig, Pipeline};
 use crate::input::{Loaded, Request, load};
 use crate::observer::Observer;
 use crate::problem::{Error, Result, Warning, WarningKind};
@@ -31,12 +33,17 @@ pub struct Experiment {
     pub warnings: Vec<Warning>,
     config: Config,
     datasets: Vec<Prepared>,
+    /// By pipeline.
+    rivals: foldhash::HashMap<usize, Imported>,
 }
 
 struct Prepared {
     reread: bool,
     data: Dataset,
     splitter: Splitter,
+    /// By row, for the splits within a split.
+    groups: Option<Vec<u32>>,
+    times: Option<Vec<f64>>,
     /// The numeric attributes, each with a sorted sample of its values. They only place cuts on a
     /// common scale for the report; nothing is fitted to them.
     landmarks: Vec<(usize, Vec<f64>)>,
@@ -81,7 +88,7 @@ fn leaked(data: &Dataset, honest: &Binning) -> Result<Binning, nb_core::Error> {
 
 fn binnings(config: &Config, data: &Dataset) -> Vec<(Result<Binning, nb_core::Error>, Vec<usize>)> {
     let (mut specs, mut groups) = (Vec::new(), Vec::<(_, Vec<usize>)>::new());
-    for (index, pipeline) in config.pipelines.iter().enumerate() {
+    for (index, pipeline) in config.pipelines.iter().enumerate().filter(|pipeline| pipeline.1.shares_cuts()) {
         let spec = (pipeline.recipe.binning_spec(), pipeline.leaky_twin_of.is_some());
         if let Some(group) = specs.iter().position(|known| *known == spec) {
             groups[group].1.push(index);
@@ -172,6 +179,8 @@ fn prepare(
             reread: loaded.reread || has_extreme_numbers(&loaded.data),
             binnings,
             data: loaded.data,
+            groups: loaded.groups,
+            times: loaded.times,
             splitter,
             landmarks,
         },
@@ -205,6 +214,14 @@ impl Experiment {
             pipeline.recipe.check_columns(&schemas).map_err(|error| config.blame(pipeline.line, error))?;
         }
         let reread: Vec<bool> = datasets.iter().map(|dataset| dataset.reread).collect();
-        Ok(Self { plan: Plan::new(&config, plans, &reread)?, warnings, config, datasets })
+        let (mut plan, mut rivals) = (Plan::new(&config, plans)?, foldhash::HashMap::default());
+        for (number, Pipeline { rival, recipe, line, .. }) in config.pipelines.iter().enumerate() {
+            let Some(rival) = rival else { continue };
+            let read = Imported::read(rival, &recipe.name, &plan, &datasets, observer);
+            rivals.insert(number, read.map_err(|error| config.blame(*line, error))?);
+        }
+        plan.keys =
+            plan.derive_keys(&config, &reread, |pipeline, dataset| Some(rivals.get(&pipeline)?.fingerprint(dataset)))?;
+        Ok(Self { plan, warnings, config, datasets, rivals })
     }
 }

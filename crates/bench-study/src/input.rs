@@ -53,6 +53,7 @@ mod values;
 mod weights;
 
 pub use batch::Batch;
+pub use checks::folded;
 pub use checksum::{Checksum, hex};
 pub use decoder::Decoder;
 pub use frame::Frame;
@@ -64,6 +65,7 @@ pub use options::{Arity, ReadOption, ReadOptions};
 pub use query::{QueryBatch, QueryReader, typed_value};
 pub use reader::Reader;
 pub use rules::Rules;
+pub use site::Site;
 pub use source::{Source, read_text};
 pub use table::{Loaded, Request, load};
 pub use values::{Coded, Stored, Values, is_boolean};

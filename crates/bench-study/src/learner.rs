@@ -168,6 +168,18 @@ impl Predictor for Model {
     }
 }
 
+/// Refuses an answer that is not one for so many rows of the dataset.
+pub(crate) fn check_shape(answer: &Posteriors, rows: usize, data: &Dataset) -> Result<()> {
+    let (found, classes) = ((answer.rows(), answer.classes()), data.schema().classes().len());
+    if found == (rows, classes) {
+        return Ok(());
+    }
+    Err(Error::other(format_args!(
+        "the method answered for {} rows and {} classes, not {rows} and {classes}",
+        found.0, found.1
+    )))
+}
+
 /// A user's method may panic, and that is the failure of one fit, not of the program.
 pub(crate) fn attempt<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {

@@ -15,6 +15,8 @@ pub const CONFIG_BYTES: u64 = 16 << 20;
 pub const UPLOAD_BYTES: usize = 32 << 20;
 pub const PIPELINES: usize = 1_000;
 pub const TRIALS: u64 = 50_000_000;
+/// Pairs times datasets, in the Bayesian signed-rank test.
+pub const ROPE_DIFFERENCES: usize = 1_000_000;
 /// In one study.
 pub const SHARDS: u32 = 10_000;
 /// In one run.

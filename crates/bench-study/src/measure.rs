@@ -273,6 +273,31 @@ impl<'a> Answered<'a> {
         mean_of_defined((usize::from(classes == 2)..classes).map(against_rest))
     }
 
+    /// Any one measure; NaN where it is not defined.
+    pub fn measure(self, measure: Measure, positive: Option<usize>) -> f64 {
+        let classes = self.answer.classes();
+        let of_class = |figure: fn(Outcomes) -> f64| {
+            positive.map_or(f64::NAN, |class| figure(self.confusion().outcomes(classes)[class]))
+        };
+        let of_ranking =
+            |figure: fn(&Levels) -> f64| positive.map_or(f64::NAN, |class| figure(&Levels::new(self, class)));
+        match measure {
+            Measure::Accuracy => self.confusion().correct() / self.weight(),
+            Measure::LogLoss => self.log_loss(),
+            Measure::BalancedAccuracy => self.confusion().class_measures(classes)[0],
+            Measure::MacroF1 => self.confusion().class_measures(classes)[1],
+            Measure::Kappa => self.confusion().class_measures(classes)[2],
+            Measure::Brier => self.brier(),
+            Measure::Auc => self.auc(),
+            Measure::Gini => 2.0 * self.auc() - 1.0,
+            Measure::Ks => of_ranking(Levels::ks),
+            Measure::AveragePrecision => of_ranking(Levels::average_precision),
+            Measure::Precision => of_class(Outcomes::precision),
+            Measure::Recall => of_class(Outcomes::recall),
+            Measure::F1 => of_class(Outcomes::f1),
+        }
+    }
+
     /// The bands that have rows.
     pub fn calibration(self) -> Vec<Band> {
         let mut bands: [Band; CONFIDENCE_BANDS] =

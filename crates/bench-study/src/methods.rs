@@ -31,7 +31,9 @@ pub(crate) use spec::Spec;
 pub use spec::{About, Setting};
 
 use crate::learner::Learner;
-use crate::problem::{Error, Result};
+use crate::limits;
+use crate::measure::Measure;
+use crate::problem::{Control, Error, Result, remedy};
 use crate::words::{instead_of, quoted};
 
 /// The methods that specs can name: the built-in ones, and any of your own.
@@ -66,6 +68,9 @@ pub struct Choice {
     pub threshold: Option<String>,
     /// The true shares of some classes, for a table that was sampled by class. The others divide the rest.
     pub class_shares: BTreeMap<String, f64>,
+    /// A measure, such as `log_loss`. The specs may then have alternatives, as in `equal-width:bins=2|5|10`, and the
+    /// fit takes those that do best by it in cross-validation.
+    pub tune: Option<String>,
 }
 
 impl Choice {
@@ -205,6 +210,51 @@ impl Methods {
 
     /// Checks a choice's specs, and makes it ready to fit.
     pub fn recipe(&self, choice: &Choice) -> Result<Recipe> {
+        let expanded = |spec: &Option<String>| match spec {
+            Some(text) => Spec::expand(text).map(|specs| specs.into_iter().map(Some).collect()),
+            None => Ok(vec![None]),
+        };
+        let Some(measure) = &choice.tune else {
+            let has_lists =
+                [&choice.discretizer, &choice.classifier].into_iter().flatten().any(|spec| spec.contains('|'));
+            let advised = |error: Error| {
+                if has_lists {
+                    error.advise(remedy!["to choose among alternatives, add ", Control::Tune])
+                } else {
+                    error
+                }
+            };
+            return self.single(choice).map_err(advised);
+        };
+        let tune_by = Measure::named(&measure.replace('-', "_")).ok_or_else(|| {
+            Error::invalid(format_args!("there is no measure {}", quoted(measure)))
+                .advise(instead_of(measure, Measure::all().map(Measure::name)))
+        })?;
+        let (discretizers, classifiers): (Vec<_>, Vec<_>) =
+            (expanded(&choice.discretizer)?, expanded(&choice.classifier)?);
+        if discretizers.len() * classifiers.len() > limits::PIPELINES {
+            return Err(Error::limit(format_args!(
+                "the specs expand to more than the limit of {} settings",
+                limits::PIPELINES
+            )));
+        }
+        let specs = discretizers
+            .iter()
+            .flat_map(|discretizer| classifiers.iter().map(|classifier| (discretizer.clone(), classifier.clone())));
+        let candidates =
+            specs.map(|(discretizer, classifier)| self.single(&Choice { discretizer, classifier, ..choice.clone() }));
+        let written: Vec<&str> = [&choice.preset, &choice.discretizer, &choice.classifier]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect();
+        Ok(Recipe {
+            tune_by,
+            ..Recipe::tuned(format!("tuned {}", written.join(" + ")), candidates.collect::<Result<_>>()?)?
+        })
+    }
+
+    fn single(&self, choice: &Choice) -> Result<Recipe> {
         let preset = choice.preset.as_deref().map(Self::preset).transpose()?;
         let classifier = self.classifier(
             choice.classifier.as_deref().or(preset.map(|preset| preset.classifier)).unwrap_or("naive-bayes"),
@@ -257,6 +307,8 @@ impl Methods {
             special_everywhere: choice.special_everywhere.clone(),
             positive: choice.positive.clone(),
             bins: choice.bins.clone(),
+            candidates: Vec::new(),
+            tune_by: Measure::LogLoss,
             threshold: choice.threshold.as_deref().map(Goal::parse).transpose()?,
             class_shares: choice.class_shares.clone(),
         })

@@ -11,10 +11,12 @@ pub mod finding;
 mod html;
 mod latex;
 mod model;
+mod paper;
 pub mod plots;
 mod summary_sheets;
 pub mod table;
 pub mod tables;
+mod test_tables;
 mod trial_sheets;
 
 use rayon::prelude::*;
@@ -32,8 +34,8 @@ use crate::summary::{Summary, read_trials};
 pub const CERTAIN_FILES: [&str; 6] =
     ["trials.csv", "summary.csv", "summary.md", "summary.tex", "report.html", "timings.csv"];
 
-/// Each keeps two files open until they are synced together, and macOS allows a process 256.
-const FIGURES_AT_ONCE: usize = 64;
+/// So many files are kept open until they are synced together, and macOS allows a process 256.
+const FILES_AT_ONCE: usize = 128;
 
 fn markdown(summary: &Summary, finding: &[String], tables: &[Table]) -> String {
     let paragraphs = std::iter::once(finding::design(&summary.plan))
@@ -102,27 +104,32 @@ fn write_summary(
     let mut texts: Vec<(String, String)> = sheets.map(|(name, sheet)| (format!("{name}.csv"), sheet.csv())).collect();
     texts.push(("summary.md".to_owned(), markdown(summary, &finding, &tables)));
     texts.push(("summary.tex".to_owned(), latex::document(&summary.plan.name, &tables)));
+    texts.extend(tables.iter().map(|table| (format!("tables/{}.tex", table.file), latex::floats(table).join("\n"))));
     names.extend(texts.iter().map(|file| file.0.clone()).chain(["report.html".to_owned()]));
     names.extend(
-        figures.iter().flat_map(|figure| ["svg", "png"].map(|ending| format!("plots/{}.{ending}", figure.name))),
+        figures.iter().flat_map(|figure| ["svg", "png", "pdf"].map(|ending| format!("plots/{}.{ending}", figure.name))),
     );
     folder.claim(&names)?;
 
     let stage = |name: &str, bytes: &[u8]| folder.stage(name).and_then(|mut file| file.write(bytes).map(|()| file));
     let draw = |figure: &plots::Figure<'_>| {
         let drawing = (figure.draw)()?;
-        let svg = stage(&format!("plots/{}.svg", figure.name), drawing.svg.as_bytes())?;
-        let png = stage(&format!("plots/{}.png", figure.name), &drawing.png()?)?;
-        Ok((drawing, [svg, png]))
+        let [png, pdf] = drawing.png_and_pdf()?;
+        let file = |ending: &str, bytes: &[u8]| stage(&format!("plots/{}.{ending}", figure.name), bytes);
+        let files = [file("svg", drawing.svg.as_bytes())?, file("png", &png)?, file("pdf", &pdf)?];
+        Ok((drawing, files))
     };
     let mut drawings = Vec::new();
-    for batch in figures.chunks(FIGURES_AT_ONCE) {
+    for batch in figures.chunks(FILES_AT_ONCE / 3) {
         let (drawn, files): (Vec<_>, Vec<_>) = batch.par_iter().with_max_len(1).map(draw).collect::<Result<_>>()?;
         drawings.extend(drawn);
         Staged::finish_all(files.into_iter().flatten().collect())?;
     }
     texts.push(("report.html".to_owned(), html::page(summary, &finding, &tables, &figures, &drawings)?));
     for (name, text) in &texts {
+        if staged.len() == FILES_AT_ONCE {
+            Staged::finish_all(std::mem::take(&mut staged))?;
+        }
         staged.push(stage(name, text.as_bytes())?);
     }
     Staged::finish_all(staged)?;

@@ -4,15 +4,22 @@ use foldhash::HashMap;
 
 use crate::config::LEAKY_SUFFIX;
 use crate::input::{ReadOptions, Reader, Source, Stored};
-use crate::limits;
-use crate::problem::{Error, Result, Warning, WarningKind};
-use crate::stats::Comparison;
+use crate::problem::{Control, Error, Result, Warning, WarningKind, remedy};
+use crate::stats::{Comparison, TestOptions};
 use crate::words::quoted;
+use crate::{labels, limits};
+
+/// Further words for scores of which less is better.
+const LOSSES: [&str; 12] =
+    ["rmse", "mse", "mae", "mape", "rmsle", "nll", "deviance", "cost", "time", "seconds", "rank", "err"];
 
 /// Each pipeline's score on each dataset.
 #[derive(Clone, Debug)]
 pub struct Scores {
+    /// The name of the scores' column.
+    measure: String,
     pipelines: Vec<String>,
+    datasets: Vec<String>,
     scores: Vec<Vec<f64>>,
     warnings: Vec<Warning>,
 }
@@ -85,6 +92,7 @@ impl Scores {
         if pipelines.list.len() < 2 {
             return Err(Error::invalid("a comparison needs at least two pipelines").in_file(&file));
         }
+        let measure = score.to_owned();
         let score = |pipeline: usize, dataset: usize| {
             let absent = || {
                 Error::invalid(format_args!(
@@ -100,7 +108,7 @@ impl Scores {
         let table = (0..pipelines.list.len())
             .map(|pipeline| (0..datasets.list.len()).map(|dataset| score(pipeline, dataset)).collect())
             .collect::<Result<_>>()?;
-        Ok(Self { pipelines: pipelines.list, scores: table, warnings })
+        Ok(Self { measure, pipelines: pipelines.list, datasets: datasets.list, scores: table, warnings })
     }
 
     /// Doubts about the table.
@@ -110,6 +118,27 @@ impl Scores {
 
     /// Ranks the pipelines, and tests their differences.
     pub fn compare(&self, lower_is_better: bool) -> Comparison {
-        Comparison::new(self.pipelines.clone(), &self.scores, |score| if lower_is_better { -score } else { score })
+        self.compared(&TestOptions { lower_is_better, ..TestOptions::default() })
+    }
+
+    /// The same, with any control and rope. It warns if the scores' name suggests the other direction.
+    pub fn compare_with(&self, options: &TestOptions) -> Result<(Comparison, Vec<Warning>)> {
+        options.check(&self.pipelines, self.datasets.len())?;
+        let name = self.measure.to_lowercase();
+        let is_loss = ["loss", "brier", "error"].iter().any(|word| name.contains(word))
+            || name.split(|letter: char| !letter.is_alphabetic()).any(|word| LOSSES.contains(&word));
+        let warning = (is_loss && !options.lower_is_better).then(|| {
+            Warning::new(WarningKind::Reading, format_args!("the highest {} is ranked first", quoted(&self.measure)))
+                .advise(remedy!["add ", Control::LowerIsBetter, " if it is a loss"])
+        });
+        Ok((self.compared(options), warning.into_iter().collect()))
+    }
+
+    fn compared(&self, options: &TestOptions) -> Comparison {
+        let labels = labels::short(self.pipelines.iter().map(|name| (name.as_str(), None)));
+        Comparison {
+            labels,
+            ..Comparison::new(self.pipelines.clone(), self.datasets.clone(), self.scores.clone(), options)
+        }
     }
 }

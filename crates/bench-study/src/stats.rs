@@ -4,11 +4,15 @@ mod across;
 mod corrected;
 mod intervals;
 mod nemenyi;
+mod rope;
+mod verdict;
 mod wilcoxon;
 
-pub use across::{Comparison, FEWEST_DATASETS, Omnibus, PairTest, Test};
-pub use corrected::{Estimate, corrected_mean};
+pub use across::{Comparison, FEWEST_DATASETS, Omnibus, PairTest, Test, TestOptions, couples, mean_ranks};
+pub use corrected::{Estimate, corrected_chances, corrected_difference, corrected_mean};
 pub use intervals::Figure;
+pub use rope::Chances;
+pub use verdict::{Outcome, SURE, Verdict};
 
 pub const ALPHA: f64 = 0.05;
 
@@ -35,14 +39,14 @@ fn magnitude<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
     values.into_iter().fold(0.0, |largest, value| value.abs().max(largest))
 }
 
-/// Holm's step-down adjustment.
+/// Holm's step-down adjustment. NaN, for a test that does not apply, counts in the family and stays NaN.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
-    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    order.sort_by(|&a, &b| p_values[a].min(1.0).total_cmp(&p_values[b].min(1.0)));
     let (mut adjusted, mut floor) = (vec![0.0; order.len()], 0.0_f64);
     for (passed, &at) in order.iter().enumerate() {
         floor = floor.max((order.len() - passed) as f64 * p_values[at]).min(1.0);
-        adjusted[at] = floor;
+        adjusted[at] = if p_values[at].is_nan() { f64::NAN } else { floor };
     }
     adjusted
 }

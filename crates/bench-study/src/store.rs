@@ -17,7 +17,7 @@ pub use journal::{Journal, Stored};
 pub use lock::Access;
 pub use memory::Memory;
 pub use model_file::SavedModel;
-pub(crate) use model_file::{Counted, FitWarnings, ModelRecord, Reference, ThresholdChoice};
+pub(crate) use model_file::{Counted, FitWarnings, ModelRecord, Reference, ThresholdChoice, Tuned};
 pub use staged::{Staged, file_names, write_file};
 pub use trial_record::decode as decode_trial;
 

@@ -3,19 +3,20 @@
 mod baseline;
 mod cell;
 mod comparisons;
+mod ranking;
 mod stability;
 mod trials;
 
-use std::ops::Range;
-
 pub use baseline::Baseline;
-pub use cell::CellSummary;
 use cell::Tallying;
-pub use comparisons::{Leak, PairedTest};
+pub use cell::{CellSummary, SPLITS_FOR_99};
+pub use comparisons::{Leak, PairedTest, Rivalry};
+pub use ranking::ScoreTable;
 pub use stability::{ColumnStability, SLOTS};
 pub use trials::{Row, read_trials};
 
 use crate::experiment::Plan;
+use crate::labels;
 use crate::problem::Result;
 use crate::stats::Comparison;
 use crate::store::Shelf;
@@ -26,8 +27,12 @@ pub struct Summary {
     pub cells: Vec<CellSummary>,
     pub tests: Vec<PairedTest>,
     pub leaks: Vec<Leak>,
-    /// Of the honest pipelines that have every score, if there are two.
+    /// Of the contenders, if there are two.
     pub ranking: Option<Comparison>,
+    /// By pipeline, a name for plots and for the heads of columns.
+    pub labels: Vec<String>,
+    /// By pipeline, whether any trial so far failed.
+    failed: Vec<bool>,
 }
 
 impl Summary {
@@ -38,14 +43,17 @@ impl Summary {
         render: impl Fn(&Row, &mut T) + Sync,
         mut write: impl FnMut(T) -> Result<()>,
     ) -> Result<Self> {
-        let mut summary =
-            Self { plan: plan.clone(), cells: Vec::new(), tests: Vec::new(), leaks: Vec::new(), ranking: None };
+        let labels =
+            labels::short(plan.pipelines.iter().map(|pipeline| (pipeline.name.as_str(), pipeline.label.as_deref())));
+        let (cells, tests, leaks, failed) = (Vec::new(), Vec::new(), Vec::new(), vec![false; labels.len()]);
+        let mut summary = Self { plan: plan.clone(), cells, tests, leaks, ranking: None, labels, failed };
         let (mut tallying, mut dataset_scores) = (Tallying::default(), Vec::new());
         read_trials(plan, shelf, render, |rows, text| {
             for row in rows {
                 tallying.add(plan, &row);
                 if row.split + 1 == row.cell.splits {
                     let (cell, scores) = std::mem::take(&mut tallying).finish(plan, row.cell);
+                    summary.failed[row.cell.pipeline] |= cell.failed > 0;
                     summary.cells.push(cell);
                     dataset_scores.push(scores);
                 }
@@ -81,22 +89,17 @@ impl Summary {
     /// The ranking measure's mean over the ratios; NaN if a trial failed.
     pub fn score(&self, dataset: usize, pipeline: usize) -> f64 {
         let cells = self.cells_of(dataset, pipeline);
-        cells
-            .iter()
-            .map(|cell| if cell.failed == 0 { cell.spread(self.plan.rank_by).mean } else { f64::NAN })
-            .sum::<f64>()
-            / cells.len() as f64
+        cells.iter().map(|cell| cell.score(self.plan.rank_by)).sum::<f64>() / cells.len() as f64
     }
 
     /// The mean of a pipeline's scores over some datasets; NaN if a trial failed.
-    pub fn mean_score(&self, datasets: Range<usize>, pipeline: usize) -> f64 {
-        datasets.clone().map(|dataset| self.score(dataset, pipeline)).sum::<f64>() / datasets.len() as f64
+    pub fn mean_score(&self, datasets: &[usize], pipeline: usize) -> f64 {
+        datasets.iter().map(|&dataset| self.score(dataset, pipeline)).sum::<f64>() / datasets.len() as f64
     }
 
-    /// The honest pipelines by their mean over some datasets, best first, and those with a failure last.
-    pub fn best_over(&self, datasets: Range<usize>) -> Vec<usize> {
-        let merit =
-            |pipeline: usize| self.plan.rank_by.merit(self.mean_score(datasets.clone(), pipeline)).max(f64::MIN);
+    /// The honest pipelines by their mean over some datasets, best first, and those without one last.
+    pub fn best_over(&self, datasets: &[usize]) -> Vec<usize> {
+        let merit = |pipeline: usize| self.plan.rank_by.merit(self.mean_score(datasets, pipeline)).max(f64::MIN);
         let mut pipelines: Vec<usize> = self.honest_pipelines().collect();
         pipelines.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
         pipelines
@@ -106,11 +109,25 @@ impl Summary {
         (0..self.plan.pipelines.len()).filter(|&pipeline| self.plan.pipelines[pipeline].leaky_twin_of.is_none())
     }
 
-    /// The honest pipelines without a failure on a dataset, best first.
-    pub fn best_first(&self, dataset: usize) -> Vec<usize> {
-        let mut pipelines = self.best_over(dataset..dataset + 1);
+    pub fn has_failed(&self, pipeline: usize) -> bool {
+        self.failed[pipeline]
+    }
+
+    /// The pipelines that are ranked: the honest ones that failed nowhere.
+    pub fn contenders(&self) -> impl Iterator<Item = usize> {
+        self.honest_pipelines().filter(|&pipeline| !self.failed[pipeline])
+    }
+
+    /// The honest pipelines that have a score on a dataset, best first.
+    pub fn scored(&self, dataset: usize) -> Vec<usize> {
+        let mut pipelines = self.best_over(&[dataset]);
         pipelines.retain(|&pipeline| !self.score(dataset, pipeline).is_nan());
         pipelines
+    }
+
+    /// The contenders among those.
+    pub fn best_first(&self, dataset: usize) -> Vec<usize> {
+        self.scored(dataset).into_iter().filter(|&pipeline| !self.failed[pipeline]).collect()
     }
 
     /// For each way of fitting cuts, the first honest pipeline that shows its stability on a dataset.

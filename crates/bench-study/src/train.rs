@@ -13,9 +13,11 @@ use crate::learner::{TrainingSet, attempt};
 use crate::methods::{Goal, Recipe};
 use crate::observer::{Fitting, Observer};
 use crate::problem::{Control, Error, Result, Warning, remedy};
+use crate::resample::{Among, class_weights, rarer_of_two};
 use crate::shortfalls::shortfall_warnings;
-use crate::store::{FitWarnings, ModelRecord, SavedModel};
+use crate::store::{FitWarnings, ModelRecord, SavedModel, Tuned};
 use crate::threads::Threads;
+use crate::tuning::Tuner;
 use crate::words::quoted;
 
 /// What every fit of one model has in common.
@@ -52,10 +54,32 @@ impl Fit<'_> {
     }
 }
 
+/// The best of a recipe's settings, or the recipe itself.
+fn tuned<'a>(table: &Loaded, recipe: &'a Recipe, seed: u64, observer: &dyn Observer) -> Result<&'a Recipe> {
+    if recipe.candidates.is_empty() {
+        return Ok(recipe);
+    }
+    let (data, measure) = (&table.data, recipe.tune_by);
+    let named = recipe.positive().and_then(|name| data.schema().classes().iter().position(|class| class == name));
+    let positive = named.or_else(|| rarer_of_two(&class_weights(data)));
+    if measure.needs_positive() && positive.is_none() {
+        let cause = format!("{} needs a positive class, and there are not just two classes", measure.name());
+        return Err(Error::invalid(cause).advise(remedy!["name it with ", Control::Positive]));
+    }
+    // Sorted, so that the file's order has no say in the folds.
+    let sorted = Training::new(data).in_canonical_order();
+    let among = Among { rows: sorted.rows(), labels: data.labels(), groups: None, times: None };
+    let tuner = Tuner { name: &table.title, data, among, measure, positive, seed, spread: true, observer };
+    Ok(&recipe.candidates[tuner.choose(&recipe.candidates)?])
+}
+
 impl SavedModel {
     /// Fits a recipe to every row of a table, by the same calls as a study's trial.
     pub fn fit(table: &Loaded, recipe: &Recipe, seed: u64, observer: &dyn Observer) -> Result<Self> {
         recipe.check_columns(&[table.data.schema()])?;
+        let tuned_by = (!recipe.candidates.is_empty())
+            .then(|| Tuned { by: recipe.tune_by.name().to_owned(), settings: recipe.candidates.len() });
+        let recipe = tuned(table, recipe, seed, observer)?;
         let fit = Fit { table, recipe, seed, shares: shares::of_all(&recipe.class_shares, table)?, observer };
         let (model, shortfalls) = fit.model(Training::new(&table.data))?;
         let saved = Self(ModelRecord {
@@ -72,6 +96,7 @@ impl SavedModel {
             bins_file: recipe.bins.as_ref().map(|bins| bins.file.clone()),
             classifier: recipe.classifier.spec.to_string(),
             seed,
+            tuned: tuned_by,
             threshold_choice: None,
             habits: table.habits.clone(),
             notes: BTreeMap::new(),

@@ -3,6 +3,7 @@ mod consistency;
 use consistency::{Conflict, Groups};
 
 use crate::merging::{Intervals, Limit, Merger, cut_before};
+use crate::trace::NOTHING_TO_SEPARATE;
 use crate::{
     Action, Cuts, Discretizer, Error, Histogram, RankedColumn, Significance, Step, TIE, Table, Trace, chi_square,
 };
@@ -75,7 +76,14 @@ impl Chi2 {
         } else {
             search.descend(self.delta);
         }
-        search.columns.into_iter().map(|column| column.trace).collect()
+        let finished = |Column { mut trace, histogram, .. }: Column| {
+            if trace.cuts.points().is_empty() {
+                trace.stopped =
+                    if histogram.values().len() < 2 { NOTHING_TO_SEPARATE } else { "one interval is left" }.to_owned();
+            }
+            trace
+        };
+        search.columns.into_iter().map(finished).collect()
     }
 }
 
@@ -183,10 +191,15 @@ impl<'a> Search<'a> {
             (statistic - thresholds[freedom]) / spread
         };
         self.merger.merge(&mut column.intervals, Limit { score: 0.0, bins: usize::MAX }, excess, |pair| {
-            if traced && pair.merged {
+            if traced {
                 let (statistic, freedom) = kind.statistic(pair.left, pair.right);
                 let at = cut_before(&column.histogram, pair.boundary);
-                column.trace.steps.push(Step { action: Action::Merge, at, statistic, threshold: thresholds[freedom] });
+                column.trace.push(
+                    if pair.merged { Action::Merge } else { Action::Reject },
+                    at,
+                    statistic,
+                    thresholds[freedom],
+                );
             }
         });
         (column.intervals.starts.len() < undo.intervals.starts.len()).then(|| {
@@ -216,7 +229,14 @@ impl<'a> Search<'a> {
         }
         for Undo { index, intervals, steps } in undos {
             self.columns[index].intervals = intervals;
-            self.columns[index].trace.steps.truncate(steps);
+            let tried = self.columns[index]
+                .trace
+                .steps
+                .split_off(steps)
+                .into_iter()
+                .filter(|step| step.action == Action::Merge);
+            let because = Some("the table would then tell the classes apart too poorly");
+            self.columns[index].trace.steps.extend(tried.map(|step| Step { action: Action::Undo, because, ..step }));
             self.regroup(index);
         }
         Err(conflict)

@@ -112,7 +112,11 @@ impl Discretizer for ChiMerge {
         let mut trace = Trace::new("chi-square", "", Cuts::default());
         trace.cuts = self.run(column, false, |pair, threshold| {
             let action = if pair.merged { Action::Merge } else { Action::Reject };
-            trace.push(action, cut_before(column, pair.boundary), statistic(pair.left, pair.right), threshold);
+            let statistic = statistic(pair.left, pair.right);
+            trace.push(action, cut_before(column, pair.boundary), statistic, threshold);
+            trace.because(
+                (pair.merged && statistic > threshold * (1.0 + 1e-9)).then_some("there are more than max-bins"),
+            );
         });
         let forced = trace.steps.iter().any(|step| step.action == Action::Merge && step.statistic > step.threshold);
         trace.stopped = match trace.steps.last().map(|step| step.action) {

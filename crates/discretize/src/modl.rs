@@ -4,11 +4,11 @@ mod cost;
 mod grouping;
 mod search;
 
-use cost::ln_factorial;
+use cost::{bin_cost, ln_factorial};
 
-use crate::running::{Running, cuts_at};
+use crate::running::{Running, cut_at, cuts_at};
 use crate::trace::NOTHING_TO_SEPARATE;
-use crate::{Cuts, Discretizer, Histogram, Trace};
+use crate::{Action, Cuts, Discretizer, Histogram, Trace};
 
 /// MODL: the `I` bins of `n` rows and `J` classes with the least
 /// `ln C(n + I − 1, I − 1) + Σ ln C(nᵢ + J − 1, J − 1) + Σ ln (nᵢ! / Π nᵢⱼ!)`.
@@ -44,22 +44,45 @@ fn classes_of(column: &Histogram) -> Option<Vec<usize>> {
     Some(column.present_classes().collect::<Vec<_>>()).filter(|classes| classes.len() > 1 && column.values().len() > 1)
 }
 
+/// The cost of choosing where so many bins end.
+fn prior(running: &Running, bins: usize) -> f64 {
+    let (rows, cuts) = (running.rows(0, running.items()), (bins - 1) as f64);
+    ln_factorial(rows + cuts) - ln_factorial(rows) - ln_factorial(cuts)
+}
+
+/// The running counts and the edges of the bins, unless there is nothing to separate.
+fn fit(column: &Histogram) -> Option<(Running, Vec<usize>)> {
+    let running = Running::of_values(column, &classes_of(column)?);
+    let edges = search::partition(&running, &|bins| prior(&running, bins));
+    Some((running, edges))
+}
+
 impl Discretizer for Modl {
     fn cuts(&self, column: &Histogram) -> Cuts {
-        let Some(classes) = classes_of(column) else { return Cuts::default() };
-        let running = Running::of_values(column, &classes);
-        let rows = running.rows(0, running.items());
-        let prior = |bins: usize| {
-            let cuts = (bins - 1) as f64;
-            ln_factorial(rows + cuts) - ln_factorial(rows) - ln_factorial(cuts)
-        };
-        let edges = search::partition(&running, &prior);
-        cuts_at(column, &edges[1..edges.len() - 1])
+        fit(column).map(|(_, edges)| cuts_at(column, &edges[1..edges.len() - 1])).unwrap_or_default()
     }
 
+    /// The search weighs whole binnings, so the steps weigh the result: each cut that it has, and the best further
+    /// one in each bin, against what one more bin costs.
     fn trace(&self, column: &Histogram) -> Trace {
-        let stopped = classes_of(column).map_or(NOTHING_TO_SEPARATE, |_| "no more probable bins were found");
-        Trace::new("", stopped, self.cuts(column))
+        let Some((running, edges)) = fit(column) else { return Trace::new("", NOTHING_TO_SEPARATE, Cuts::default()) };
+        let (bins, cost) = (edges.len() - 1, |start, end| bin_cost(running.counts(start, end)));
+        let saving = |start: usize, at: usize, end: usize| cost(start, end) - cost(start, at) - cost(at, end);
+        let stopped = "no further cut saves as much as another bin costs";
+        let mut trace = Trace::new("nats saved", stopped, cuts_at(column, &edges[1..bins]));
+        for cut in edges.windows(3) {
+            let price = prior(&running, bins) - prior(&running, bins - 1);
+            trace.push(Action::Split, cut_at(column, cut[1]), saving(cut[0], cut[1], cut[2]), price);
+        }
+        for bin in edges.windows(2) {
+            let further = (bin[0] + 1..bin[1])
+                .rev()
+                .map(|at| (at, saving(bin[0], at, bin[1])))
+                .max_by(|a, b| a.1.total_cmp(&b.1));
+            let price = prior(&running, bins + 1) - prior(&running, bins);
+            further.into_iter().for_each(|(at, saved)| trace.push(Action::Reject, cut_at(column, at), saved, price));
+        }
+        trace
     }
 
     fn is_grouping(&self) -> bool {

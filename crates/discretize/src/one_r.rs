@@ -1,7 +1,7 @@
 //! The intervals of a one-column rule.
 
-use crate::running::{Running, cuts_at};
-use crate::{Cuts, Discretizer, Error, Histogram};
+use crate::running::{Running, cut_at, cuts_at};
+use crate::{Action, Cuts, Discretizer, Error, Histogram, Trace};
 
 /// 1R's bins. From the left, a bin takes values until its largest class has `min_bucket` rows and the
 /// next value has another largest class. Neighbours with the same largest class are then joined.
@@ -29,14 +29,17 @@ impl OneR {
 }
 
 /// Keeps each edge whose bins differ in their largest class, once the bin before it has `least` rows of its own.
-fn kept(running: &Running, edges: &[usize], least: f64) -> Vec<usize> {
+/// `watch` sees each edge with those rows, and whether the classes differ.
+fn kept(running: &Running, edges: &[usize], least: f64, mut watch: impl FnMut(usize, f64, bool)) -> Vec<usize> {
     let largest = |start, end| {
         running.counts(start, end).enumerate().fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
     };
     let mut kept = vec![0];
     for next in edges.windows(2).skip(1) {
         let (class, rows) = largest(kept[kept.len() - 1], next[0]);
-        if rows >= least && class != largest(next[0], next[1]).0 {
+        let differs = class != largest(next[0], next[1]).0;
+        watch(next[0], rows, differs);
+        if rows >= least && differs {
             kept.push(next[0]);
         }
     }
@@ -44,11 +47,36 @@ fn kept(running: &Running, edges: &[usize], least: f64) -> Vec<usize> {
     kept
 }
 
+impl OneR {
+    /// `watch` sees each decision with its edge, and the rows of the largest class before that.
+    fn run(&self, column: &Histogram, mut watch: impl FnMut(Action, usize, f64)) -> Cuts {
+        let (running, least) =
+            (Running::of_values(column, &column.present_classes().collect::<Vec<_>>()), self.min_bucket as f64);
+        let buckets = kept(&running, &(0..=running.items()).collect::<Vec<_>>(), least, |edge, rows, differs| {
+            if differs {
+                watch(if rows >= least { Action::Split } else { Action::Reject }, edge, rows);
+            }
+        });
+        let edges = kept(&running, &buckets, 0.0, |edge, rows, differs| {
+            if !differs {
+                watch(Action::Merge, edge, rows);
+            }
+        });
+        cuts_at(column, &edges[1..edges.len() - 1])
+    }
+}
+
 impl Discretizer for OneR {
     fn cuts(&self, column: &Histogram) -> Cuts {
-        let running = Running::of_values(column, &column.present_classes().collect::<Vec<_>>());
-        let buckets = kept(&running, &(0..=running.items()).collect::<Vec<_>>(), self.min_bucket as f64);
-        let edges = kept(&running, &buckets, 0.0);
-        cuts_at(column, &edges[1..edges.len() - 1])
+        self.run(column, |_, _, _| {})
+    }
+
+    fn trace(&self, column: &Histogram) -> Trace {
+        let mut trace = Trace::new("rows of the largest class", "every value is placed", Cuts::default());
+        trace.cuts = self.run(column, |action, edge, rows| {
+            trace.push(action, cut_at(column, edge), rows, self.min_bucket as f64);
+            trace.because((action == Action::Merge).then_some("both bins have the same largest class"));
+        });
+        trace
     }
 }

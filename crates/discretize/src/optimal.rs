@@ -3,6 +3,7 @@
 mod candidates;
 mod categories;
 mod search;
+mod steps;
 
 use search::{Binning, Neighbours, Segment, Segments};
 
@@ -227,7 +228,7 @@ impl Discretizer for Optimal {
             Trend::Valley => "these are the best bins with at most one valley",
             Trend::Auto | Trend::None => "these are the best bins of any trend",
         };
-        Trace::new("", stopped, cuts)
+        self.weighed(column, Trace::new("", stopped, cuts))
     }
 
     fn is_grouping(&self) -> bool {

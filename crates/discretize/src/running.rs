@@ -81,7 +81,12 @@ impl Running {
     }
 }
 
+/// The cut at an inner edge of a column's values.
+pub(crate) fn cut_at(column: &Histogram, edge: usize) -> f64 {
+    midpoint(column.values()[edge - 1], column.values()[edge])
+}
+
 /// The cuts at these inner edges of a column's values.
 pub(crate) fn cuts_at(column: &Histogram, edges: &[usize]) -> Cuts {
-    edges.iter().map(|&edge| midpoint(column.values()[edge - 1], column.values()[edge])).collect()
+    edges.iter().map(|&edge| cut_at(column, edge)).collect()
 }

@@ -207,6 +207,7 @@ impl Discretizer for TopDown {
                 score,
                 score_so_far,
             );
+            trace.because((accepted && score <= score_so_far + TIE).then_some("there are fewer bins than classes"));
             if !accepted {
                 break "the best cut does not raise the score, and there are as many bins as classes";
             }

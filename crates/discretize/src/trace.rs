@@ -28,6 +28,9 @@ pub struct Step {
     pub statistic: f64,
     /// What the score was compared with.
     pub threshold: f64,
+    /// What decided, where it was not that comparison.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub because: Option<&'static str>,
 }
 
 /// What a [`Step`] decided.
@@ -41,6 +44,8 @@ pub enum Action {
     Split,
     /// The best remaining merge or split was turned down.
     Reject,
+    /// The cut was removed, and then put back.
+    Undo,
 }
 
 impl Trace {
@@ -51,7 +56,12 @@ impl Trace {
 
     /// Adds a step.
     pub fn push(&mut self, action: Action, at: f64, statistic: f64, threshold: f64) {
-        self.steps.push(Step { action, at, statistic, threshold });
+        self.steps.push(Step { action, at, statistic, threshold, because: None });
+    }
+
+    /// Says what decided the last step.
+    pub(crate) fn because(&mut self, reason: Option<&'static str>) {
+        self.steps.last_mut().into_iter().for_each(|step| step.because = reason);
     }
 }
 

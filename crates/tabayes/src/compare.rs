@@ -1,6 +1,8 @@
 //! Significance tests on any table of scores.
 
-use bench_study::{Drawing, Scores};
+use std::path::PathBuf;
+
+use bench_study::{Drawing, Scores, TestOptions};
 use pyo3::prelude::*;
 
 use crate::problems::warn;
@@ -8,21 +10,26 @@ use crate::sheets::{self, Shown, shown};
 use crate::table::Table;
 use crate::work::Work;
 
-/// The command's JSON, the tables, and any critical-difference diagram as SVG.
+/// The command's JSON, the tables, and any critical-difference diagram as SVG. `tests` says whether lower is better,
+/// and gives the control, the rope and the seed.
 #[pyfunction]
 pub fn compare<'py>(
     py: Python<'py>,
     table: PyRef<'_, Table>,
     score: String,
-    lower_is_better: bool,
+    tests: (bool, Option<String>, Option<f64>, u64),
+    out: Option<PathBuf>,
     work: Work,
 ) -> PyResult<(Bound<'py, PyAny>, Vec<Shown>, Option<String>)> {
     let (source, options) = (table.source.clone(), table.options.clone());
     let (figures, tables, diagram, warnings) = work.run(py, move |_| {
         let scores = Scores::read(&source, &options, &score)?;
-        let comparison = scores.compare(lower_is_better);
+        let mut options = TestOptions::default();
+        (options.lower_is_better, options.control, options.rope, options.seed) = tests;
+        let (comparison, doubts) = scores.compare_with(&options)?;
+        out.iter().try_for_each(|folder| comparison.save(folder, &score).map(drop))?;
         let diagram = comparison.diagram(&score)?;
-        let warnings = [scores.warnings(), &Drawing::warnings(&diagram)].concat();
+        let warnings = [scores.warnings(), &doubts, &Drawing::warnings(&diagram)].concat();
         let svg = diagram.map(|drawing| drawing.svg().to_owned());
         Ok((comparison.json(&score), comparison.tables(&score), svg, warnings))
     })?;

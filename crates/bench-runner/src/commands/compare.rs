@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use bench_study::internal::{printable, quoted};
-use bench_study::{Scores, Source, Table};
+use bench_study::internal::printable;
+use bench_study::{Scores, Source, Table, TestOptions};
 
 use super::reading::Reading;
 use super::shared::{Format, print_blocks, print_json};
@@ -18,8 +18,17 @@ pub struct Args {
     /// Rank the lowest score first, as for a loss
     #[arg(long)]
     lower_is_better: bool,
-    /// Draw the critical-difference diagram into this folder
-    #[arg(long, value_name = "DIR")]
+    /// Test only this pipeline against each of the others, and correct over those pairs
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    control: Option<String>,
+    /// Add the Bayesian signed-rank test, for which differences up to R count as none
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    rope: Option<f64>,
+    /// The seed of that test's draws
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Write the critical-difference diagram, and the tables in LaTeX, into this folder
+    #[arg(long, visible_alias = "out", value_name = "DIR")]
     plot: Option<PathBuf>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
@@ -31,18 +40,13 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let scores = Scores::read(&Source::from_argument(&args.scores), &args.reading.0, &args.score)?;
     terminal::warn_all(scores.warnings());
-    if !args.lower_is_better && ["loss", "brier", "error"].iter().any(|word| args.score.to_lowercase().contains(word)) {
-        terminal::warn(format_args!(
-            "the highest {} is ranked first; add --lower-is-better if it is a loss",
-            quoted(&args.score)
-        ));
-    }
-    let comparison = scores.compare(args.lower_is_better);
-    if let Some(folder) = &args.plot
-        && let Some(drawing) = comparison.diagram(&args.score)?
-    {
-        drawing.save(folder, "critical-difference")?;
-        terminal::warn_all(&bench_study::Drawing::warnings([&drawing]));
+    let mut options = TestOptions::default();
+    (options.lower_is_better, options.control) = (args.lower_is_better, args.control.clone());
+    (options.rope, options.seed) = (args.rope, args.seed);
+    let (comparison, warnings) = scores.compare_with(&options)?;
+    terminal::warn_all(&warnings);
+    if let Some(folder) = &args.plot {
+        terminal::warn_all(&comparison.save(folder, &args.score)?);
     }
     if args.format == Format::Json {
         return print_json(&comparison.json(&args.score));

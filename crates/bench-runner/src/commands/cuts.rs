@@ -54,12 +54,20 @@ fn trace_text(attribute: &Attribute, trace: &Trace) -> String {
         let action = match step.action {
             Action::Merge => "merge",
             Action::Split => "split",
+            Action::Undo => "undo",
             _ => "reject",
         };
-        vec![action.to_owned(), place(step.at), readable(step.statistic), readable(step.threshold)]
+        vec![
+            action.to_owned(),
+            place(step.at),
+            readable(step.statistic),
+            readable(step.threshold),
+            step.because.unwrap_or_default().to_owned(),
+        ]
     };
-    let table =
-        Table::new(name, 1, ["step", "at", &trace.statistic, "against"]).with_rows(trace.steps.iter().map(step));
+    let table = Table::new(name, 1, ["step", "at", &trace.statistic, "against", "because"])
+        .with_rows(trace.steps.iter().map(step))
+        .without_empty_columns();
     format!(
         "{}Stopped: {}.\n",
         if trace.steps.is_empty() { printable(name) + "\n" } else { table.text() },

@@ -23,6 +23,12 @@ pub struct Args {
     /// A class's true share, where the table was sampled by class, as in bad=0.05; may be repeated
     #[arg(long, alias = "class-shares", value_name = "CLASS=SHARE", allow_hyphen_values = true, value_parser = class_share)]
     class_share: Vec<(String, f64)>,
+    /// Choose by cross-validation among the specs' alternatives, as in equal-width:bins=2|5|10 or mdlp|chimerge
+    #[arg(long)]
+    tune: bool,
+    /// The measure that tuning goes by
+    #[arg(long, value_name = "MEASURE", default_value = "log_loss", requires = "tune")]
+    tune_by: String,
     #[command(flatten)]
     pipeline: PipelineArgs,
     #[command(flatten)]
@@ -42,6 +48,7 @@ fn class_share(text: &str) -> Result<(String, f64), &'static str> {
 pub fn run(args: &Args, methods: &Methods) -> Result<()> {
     let mut choice = args.pipeline.choice()?;
     (choice.threshold, choice.class_shares) = (args.threshold.clone(), args.class_share.iter().cloned().collect());
+    choice.tune = args.tune.then(|| args.tune_by.clone());
     let recipe = methods.recipe(&choice)?;
     args.input.check_output(&args.model)?;
     args.pipeline.binning.check_output(&args.model)?;

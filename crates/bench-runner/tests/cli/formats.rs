@@ -60,20 +60,29 @@ fn a_version_1_study_folder_still_reports_the_same() {
         .refuses("report folder", &["newer release"]);
 }
 
-#[test]
-fn a_version_2_study_resumes_and_reports_the_same() {
+fn resumes_and_reports_the_same(study: &str, files: &[&str]) {
     let sandbox = Sandbox::new();
-    ["study-2", "model-2"].iter().for_each(|name| sandbox.copy_folder(&fixture(&format!("stored/{name}")), name));
-    sandbox.run("report study-2/folder");
-    for file in ["trials.csv", "splits.csv", "confusion.csv", "summary.csv"] {
+    [study, "model-2"].iter().for_each(|name| sandbox.copy_folder(&fixture(&format!("stored/{name}")), name));
+    sandbox.run(&format!("report {study}/folder"));
+    for file in files {
         let (found, stored) =
-            (sandbox.rows(&format!("study-2/folder/{file}")), sandbox.rows(&format!("study-2/expected/{file}")));
+            (sandbox.rows(&format!("{study}/folder/{file}")), sandbox.rows(&format!("{study}/expected/{file}")));
         assert_eq!(found.len(), stored.len());
         assert!(
             found.iter().zip(&stored).all(|(found, stored)| stored.iter().all(|(column, cell)| found[column] == *cell))
         );
     }
-    assert!(sandbox.expect(0, "study-2/study.toml --out study-2/folder").1.contains("Ran 0 trials"));
+    assert!(sandbox.expect(0, &format!("{study}/study.toml --out {study}/folder")).1.contains("Ran 0 trials"));
+}
+
+#[test]
+fn a_version_2_study_resumes_and_reports_the_same() {
+    resumes_and_reports_the_same("study-2", &["trials.csv", "splits.csv", "confusion.csv", "summary.csv"]);
+}
+
+#[test]
+fn a_version_3_study_resumes_and_reports_the_same() {
+    resumes_and_reports_the_same("study-3", &["trials.csv", "tuning.csv", "tests.csv", "summary.csv"]);
 }
 
 #[test]

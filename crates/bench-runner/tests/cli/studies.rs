@@ -216,7 +216,7 @@ fn names_stay_text_and_inside_the_folder() {
             .map(|name| name.to_lowercase())
             .collect::<BTreeSet<_>>()
             .len(),
-        6
+        9
     );
     assert_eq!(sandbox.rows("results/up/summary.csv")[0]["pipeline"], "'=a_b & 50% | <b>x</b>");
     assert_mentions(&sandbox.read("results/up/summary.md"), &[r"=a_b &amp; 50% \| &lt;b&gt;"]);

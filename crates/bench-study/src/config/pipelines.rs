@@ -1,52 +1,97 @@
 use std::collections::BTreeMap;
 
 use super::section::{Entry, Section};
-use super::{KEYS, check_distinct, name};
+use super::{KEYS, Locate, check_distinct, name};
+use crate::input::Source;
 use crate::limits;
 use crate::methods::{Choice, Methods, Point, Recipe, Spec};
 use crate::problem::Result;
+use crate::words::counted;
 
 /// Ends the name of a twin that fits its cuts on all rows.
 pub const LEAKY_SUFFIX: &str = " (leaky)";
 
+const SPEC_KEYS: [&str; 6] = ["discretizer", "classifier", "preset", "columns", "special", "tune"];
+
+/// A file of another tool's probabilities.
+#[derive(Clone)]
+pub struct Rival {
+    pub source: Source,
+    /// Which of its pipelines.
+    pub take: Option<String>,
+}
+
 #[derive(Clone)]
 pub struct Pipeline {
     pub line: u64,
+    /// Of a rival, only the name counts.
     pub recipe: Recipe,
+    /// A short name for plots and tables.
+    pub label: Option<String>,
+    pub rival: Option<Rival>,
     /// For a twin that fits its cuts on all rows, the position of the honest pipeline.
     pub leaky_twin_of: Option<usize>,
 }
 
-pub fn read(root: Section<'_>, methods: &Methods) -> Result<Vec<Pipeline>> {
+impl Pipeline {
+    fn new(line: u64, recipe: Recipe, label: Option<String>) -> Self {
+        Self { line, recipe, label, rival: None, leaky_twin_of: None }
+    }
+
+    /// Whether its cuts are the same for every pipeline with its discretizers.
+    pub fn shares_cuts(&self) -> bool {
+        self.rival.is_none() && self.recipe.candidates.is_empty()
+    }
+}
+
+fn rival(section: Section<'_>, file: Entry<'_>, methods: &Methods, locate: Locate<'_>) -> Result<Pipeline> {
+    if let Some(entry) = SPEC_KEYS.iter().find_map(|key| section.get(key)) {
+        return Err(entry
+            .fault(format_args!("a pipeline of probabilities takes no {}", entry.key))
+            .advise("remove one of the two"));
+    }
+    let source = locate(&file.text()?);
+    source.check_exists().map_err(|error| file.blame(error))?;
+    let take = section.read("take", name)?;
+    let recipe = Recipe {
+        name: section.read("name", name)?.or(take.clone()).unwrap_or_else(|| source.stem()),
+        ..methods.recipe(&Choice::default())?
+    };
+    Ok(Pipeline {
+        rival: Some(Rival { source, take }),
+        ..Pipeline::new(section.line, recipe, section.read("label", name)?)
+    })
+}
+
+pub fn read(root: Section<'_>, methods: &Methods, locate: Locate<'_>) -> Result<Vec<Pipeline>> {
     let mut pipelines = Vec::new();
     for entry in root.get("pipeline").map(Entry::items).unwrap_or_default() {
-        let section = entry.section()?.allow(
-            "[[pipeline]]",
-            &["name", "discretizer", "classifier", "preset", "columns", "special"],
-            KEYS,
-        )?;
-        let recipes = grid(section, methods, limits::PIPELINES - pipelines.len())?;
-        pipelines.extend(recipes.into_iter().map(|recipe| Pipeline {
-            line: section.line,
-            recipe,
-            leaky_twin_of: None,
-        }));
+        let keys = [&["name", "label", "probabilities", "take"], &SPEC_KEYS[..]].concat();
+        let section = entry.section()?.allow("[[pipeline]]", &keys, KEYS)?;
+        match (section.get("probabilities"), section.get("take")) {
+            (Some(file), _) => pipelines.push(rival(section, file, methods, locate)?),
+            (None, Some(take)) => {
+                return Err(take.fault("take names a pipeline in a file").advise("add probabilities = \"FILE\""));
+            }
+            _ => pipelines.extend(grid(section, methods, limits::PIPELINES.saturating_sub(pipelines.len()))?),
+        }
     }
     if pipelines.is_empty() {
-        pipelines.push(Pipeline { line: 1, recipe: methods.recipe(&Choice::default())?, leaky_twin_of: None });
+        pipelines.push(Pipeline::new(1, methods.recipe(&Choice::default())?, None));
     }
     if root.read("leak", Entry::flag)? == Some(true) {
         let twin = |(honest, pipeline): (usize, &Pipeline)| {
             let recipe = Recipe { name: format!("{}{LEAKY_SUFFIX}", pipeline.recipe.name), ..pipeline.recipe.clone() };
-            (recipe.binning_spec() != "none").then_some(Pipeline {
-                line: pipeline.line,
-                recipe,
-                leaky_twin_of: Some(honest),
-            })
+            let label = pipeline.label.as_ref().map(|label| format!("{label}{LEAKY_SUFFIX}"));
+            (pipeline.shares_cuts() && recipe.binning_spec() != "none")
+                .then(|| Pipeline { leaky_twin_of: Some(honest), ..Pipeline::new(pipeline.line, recipe, label) })
         };
         pipelines.extend(pipelines.iter().enumerate().filter_map(twin).collect::<Vec<_>>());
     }
     check_distinct(root, "pipeline", pipelines.iter().map(|pipeline| (pipeline.recipe.name.as_str(), pipeline.line)))?;
+    let labels =
+        pipelines.iter().map(|pipeline| (pipeline.label.as_deref().unwrap_or(&pipeline.recipe.name), pipeline.line));
+    check_distinct(root, "pipeline's label", labels)?;
     Ok(pipelines)
 }
 
@@ -63,7 +108,7 @@ fn alternatives(section: Section<'_>, key: &str, check: impl Fn(&str) -> Result<
     Ok(section.read(key, |entry| entry.each(expand))?.map_or(vec![None], |lists| lists.concat()))
 }
 
-fn grid(section: Section<'_>, methods: &Methods, room: usize) -> Result<Vec<Recipe>> {
+fn grid(section: Section<'_>, methods: &Methods, room: usize) -> Result<Vec<Pipeline>> {
     let presets = alternatives(section, "preset", |name| Methods::preset(name).map(drop))?;
     let discretizers = alternatives(section, "discretizer", |spec| methods.discretizer(spec).map(drop))?;
     let classifiers = alternatives(section, "classifier", |spec| methods.classifier(spec).map(drop))?;
@@ -89,8 +134,10 @@ fn grid(section: Section<'_>, methods: &Methods, room: usize) -> Result<Vec<Reci
             .fault(format_args!("the study has more than the limit of {} pipelines", limits::PIPELINES))
             .advise("split it"));
     }
-    let name = section.read("name", name)?;
-    let mut recipes = Vec::with_capacity(size);
+    let tunes = section.get("tune").filter(|_| section.read("tune", Entry::flag) != Ok(Some(false)));
+    let (labels, name) =
+        (section.read("label", |entry| entry.each(name))?.unwrap_or_default(), section.read("name", name)?);
+    let mut pipelines = Vec::with_capacity(size);
     for preset in &presets {
         for discretizer in &discretizers {
             for classifier in &classifiers {
@@ -102,16 +149,35 @@ fn grid(section: Section<'_>, methods: &Methods, room: usize) -> Result<Vec<Reci
                     special: special.clone(),
                     ..Choice::default()
                 })?;
-                if let Some(name) = &name {
-                    let axes = [(preset, &presets), (discretizer, &discretizers), (classifier, &classifiers)];
-                    let varied: Vec<&str> =
-                        axes.into_iter().filter(|axis| axis.1.len() > 1).filter_map(|axis| axis.0.as_deref()).collect();
-                    recipe.name =
-                        if varied.is_empty() { name.clone() } else { format!("{name}: {}", varied.join(" + ")) };
+                let axes = [(preset, &presets), (discretizer, &discretizers), (classifier, &classifiers)];
+                let varied: Vec<&str> =
+                    axes.into_iter().filter(|axis| axis.1.len() > 1).filter_map(|axis| axis.0.as_deref()).collect();
+                let own = |stem: &String| {
+                    if varied.is_empty() { stem.clone() } else { format!("{stem}: {}", varied.join(" + ")) }
+                };
+                if let Some(name) = name.as_ref().filter(|_| tunes.is_none()) {
+                    recipe.name = own(name);
                 }
-                recipes.push(recipe);
+                let label =
+                    if let [stem] = &labels[..] { Some(own(stem)) } else { labels.get(pipelines.len()).cloned() };
+                pipelines.push(Pipeline::new(section.line, recipe, label));
             }
         }
     }
-    Ok(recipes)
+    if let Some(tune) = tunes {
+        tune.flag()?;
+        let written = |key: &str| Ok(section.read(key, Entry::texts)?.map(|specs| specs.join("|")));
+        let written: Vec<Option<String>> =
+            ["preset", "discretizer", "classifier"].into_iter().map(written).collect::<Result<_>>()?;
+        let name =
+            name.unwrap_or_else(|| format!("tuned {}", written.into_iter().flatten().collect::<Vec<_>>().join(" + ")));
+        let recipe = Recipe::tuned(name, pipelines.into_iter().map(|pipeline| pipeline.recipe).collect())
+            .map_err(|error| tune.blame(error))?;
+        pipelines = vec![Pipeline::new(section.line, recipe, labels.first().cloned())];
+    }
+    if let Some(label) = section.get("label").filter(|_| labels.len() > 1 && labels.len() != pipelines.len()) {
+        let cause = format!("there are {} labels for {}", labels.len(), counted(pipelines.len(), "pipeline"));
+        return Err(label.fault(cause).advise("give one for each, with the classifier changing fastest"));
+    }
+    Ok(pipelines)
 }

@@ -32,6 +32,7 @@ pub fn shortfalls(data: &Dataset, rows: &[u32], binning: &Binning) -> Vec<Warnin
 }
 
 pub fn lack_of_bins(pipeline: &Pipeline, schema: &Schema) -> Option<Warning> {
+    let pipeline = Some(pipeline).filter(|pipeline| pipeline.shares_cuts())?;
     let (name, column) = (quoted(&pipeline.recipe.name), quoted(pipeline.recipe.lacks_bins(schema)?));
     let cause = format!("{name} will fail, since column {column} gets no bins");
     Some(Warning::new(WarningKind::Method, cause).advise("give it a discretizer"))

@@ -33,6 +33,8 @@ pub struct MethodKey<'a> {
     pub program: Option<&'a str>,
     pub fingerprint: Option<String>,
     pub corrections: u32,
+    /// The settings to choose among, and what by.
+    pub tuning: Option<(&'a [String], Measure)>,
 }
 
 pub struct StudyKey<'a> {
@@ -98,6 +100,14 @@ impl StudyKey<'_> {
             ),
             ("reread", json!(data.reread.then_some(1))),
             ("fingerprint", json!(method.fingerprint)),
+            (
+                "tuning",
+                json!(method.tuning.map(|(names, by)| (
+                    names,
+                    by.name(),
+                    data.positive.filter(|_| by.needs_positive())
+                ))),
+            ),
             ("corrections", json!(Some(method.corrections).filter(|&count| count > 0))),
         ];
         let used: Map<_, _> = additions

@@ -4,10 +4,11 @@ use nb_core::Clock;
 
 use super::fold_file::GivenFolds;
 use super::key::{DataKey, Key, MethodKey, StudyKey, program_checksum};
-use crate::config::{Config, DatasetConfig, Save};
+use crate::config::{Config, DatasetConfig, Pipeline, Save};
 use crate::input::Loaded;
 use crate::limits;
 use crate::measure::Measure;
+use crate::methods::Recipe;
 use crate::problem::{Error, Result};
 use crate::resample::{Resampling, Splitter};
 use crate::words::grouped;
@@ -23,6 +24,9 @@ pub struct Plan {
     pub save: Save,
     pub measures: Vec<Measure>,
     pub rank_by: Measure,
+    /// The pipeline that the others are tested against.
+    pub control: Option<usize>,
+    pub rope: Option<f64>,
     pub datasets: Vec<DatasetPlan>,
     pub pipelines: Vec<PipelinePlan>,
     /// One for each dataset, pipeline and ratio, nested in that order.
@@ -62,6 +66,42 @@ pub struct PipelinePlan {
     pub discretizer: String,
     pub classifier: String,
     pub leaky_twin_of: Option<usize>,
+    pub label: Option<String>,
+    /// The settings that it is tuned among.
+    pub candidates: Vec<String>,
+}
+
+impl PipelinePlan {
+    fn new(pipeline: &Pipeline) -> Self {
+        let joined = |spec: fn(&Recipe) -> String| {
+            let mut seen = foldhash::HashSet::default();
+            pipeline
+                .recipe
+                .settings()
+                .iter()
+                .map(spec)
+                .filter(|spec| seen.insert(spec.clone()))
+                .collect::<Vec<_>>()
+                .join(" | ")
+        };
+        let (discretizer, classifier) = match pipeline.rival {
+            Some(_) => ("none".to_owned(), "imported probabilities".to_owned()),
+            None => (joined(Recipe::binning_spec), joined(|recipe| recipe.classifier.spec.to_string())),
+        };
+        Self {
+            name: pipeline.recipe.name.clone(),
+            discretizer,
+            classifier,
+            leaky_twin_of: pipeline.leaky_twin_of,
+            label: pipeline.label.clone(),
+            candidates: pipeline.recipe.candidates.iter().map(|candidate| candidate.name.clone()).collect(),
+        }
+    }
+
+    /// What tables for people call it.
+    pub fn shown(&self) -> &String {
+        self.label.as_ref().unwrap_or(&self.name)
+    }
 }
 
 /// The trials of one dataset, pipeline and ratio.
@@ -137,14 +177,12 @@ impl DatasetPlan {
 }
 
 impl Plan {
-    pub(super) fn new(config: &Config, datasets: Vec<DatasetPlan>, reread: &[bool]) -> Result<Self> {
-        let pipelines = config.pipelines.iter().map(|pipeline| PipelinePlan {
-            name: pipeline.recipe.name.clone(),
-            discretizer: pipeline.recipe.binning_spec(),
-            classifier: pipeline.recipe.classifier.spec.to_string(),
-            leaky_twin_of: pipeline.leaky_twin_of,
-        });
-        let mut plan = Self {
+    /// It has no keys yet.
+    pub(super) fn new(config: &Config, datasets: Vec<DatasetPlan>) -> Result<Self> {
+        let pipelines = config.pipelines.iter().map(PipelinePlan::new);
+        let plan = Self {
+            control: config.control,
+            rope: config.rope,
             name: config.name.clone(),
             release: env!("CARGO_PKG_VERSION").to_owned(),
             seed: config.seed,
@@ -163,17 +201,23 @@ impl Plan {
                 .in_file(&config.file)
                 .advise("use fewer repeats, or split it"));
         }
-        plan.keys = plan.derive_keys(config, reread)?;
         Ok(plan)
     }
 
-    fn derive_keys(&self, config: &Config, reread: &[bool]) -> Result<Vec<Key>> {
+    /// `imported` gives the fingerprint of a rival's answers on a dataset.
+    pub(super) fn derive_keys(
+        &self,
+        config: &Config,
+        reread: &[bool],
+        imported: impl Fn(usize, usize) -> Option<String>,
+    ) -> Result<Vec<Key>> {
         let is_tied = config.pipelines.iter().any(|pipeline| pipeline.recipe.is_tied_to_program());
         let program = is_tied.then(program_checksum).transpose()?;
         let study =
             StudyKey { seed: self.seed, resampling: &self.resampling, save: self.save, measures: &self.measures };
         let mut keys = Vec::new();
-        for ((dataset, written), &reread) in self.datasets.iter().zip(&config.datasets).zip(reread) {
+        for (place, ((dataset, written), &reread)) in self.datasets.iter().zip(&config.datasets).zip(reread).enumerate()
+        {
             let data = DataKey {
                 name: &dataset.name,
                 checksums: &dataset.checksums,
@@ -183,13 +227,14 @@ impl Plan {
                 positive: dataset.positive.map(|class| dataset.classes[class].as_str()),
                 reread,
             };
-            for (pipeline, chosen) in self.pipelines.iter().zip(&config.pipelines) {
+            for (number, (pipeline, chosen)) in self.pipelines.iter().zip(&config.pipelines).enumerate() {
                 let method = MethodKey {
                     discretizer: &pipeline.discretizer,
                     classifier: &pipeline.classifier,
                     leaky: pipeline.leaky_twin_of.is_some(),
                     program: program.as_deref().filter(|_| chosen.recipe.is_tied_to_program()),
-                    fingerprint: chosen.recipe.own_fingerprint(&dataset.name),
+                    fingerprint: imported(number, place).or_else(|| chosen.recipe.own_fingerprint(&dataset.name)),
+                    tuning: (!pipeline.candidates.is_empty()).then_some((&pipeline.candidates[..], self.rank_by)),
                     corrections: chosen.recipe.corrections(),
                 };
                 keys.extend(self.resampling.ratios().into_iter().map(|ratio| study.of_cell(data, &method, ratio)));
@@ -249,6 +294,13 @@ impl Plan {
                 && u64::from(dataset.rows) <= limits::CELLS
         });
         let measured = self.measures.starts_with(&Measure::all()[..2]) && self.measures.contains(&self.rank_by);
-        self.keys.len() == cells && (1..=limits::TRIALS).contains(&self.trials()) && twins && sized && measured
+        let tested = self.control.is_none_or(|control| control < self.pipelines.len())
+            && self.rope.is_none_or(|rope| rope >= 0.0);
+        tested
+            && self.keys.len() == cells
+            && (1..=limits::TRIALS).contains(&self.trials())
+            && twins
+            && sized
+            && measured
     }
 }

@@ -22,6 +22,8 @@ pub struct Scores {
     /// A count of rows, whatever their weights.
     pub correct: u32,
     pub weighted: bool,
+    /// The setting that tuning chose.
+    pub chosen: Option<u32>,
     pub log_loss: f64,
     pub brier: Option<f64>,
     pub auc: Option<f64>,

@@ -47,7 +47,7 @@ impl Checksum {
         }
     }
 
-    pub(super) fn add(&self, bytes: &[u8]) {
+    pub fn add(&self, bytes: &[u8]) {
         match &mut *self.hasher() {
             Hasher::Familiar(hasher) => hasher.update(bytes),
             Hasher::Quick(hasher) => hasher.write(bytes),

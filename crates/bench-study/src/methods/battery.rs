@@ -136,6 +136,42 @@ fn cuts_are_finite_increasing_and_ignore_the_order_of_rows() {
 }
 
 #[test]
+fn every_supervised_discretizer_shows_what_it_took_and_what_it_refused() {
+    use discretize::Action::{Merge, Reject, Split, Undo};
+    let wine =
+        crate::Loaded::read(&std::path::PathBuf::from("../../data/wine.csv").into(), &Default::default(), &()).unwrap();
+    for about in Methods::discretizers().filter(|about| about.supervised) {
+        let traces = Training::new(&wine.data).trace(&Methods::new().discretizer(about.name).unwrap().method).unwrap();
+        let steps = || traces.iter().flatten().flat_map(|trace| &trace.steps);
+        assert!(
+            steps().any(|step| step.action == Reject) && steps().any(|step| matches!(step.action, Merge | Split)),
+            "{}",
+            about.name
+        );
+        for trace in traces.iter().flatten() {
+            assert!(
+                !trace.statistic.is_empty() && !trace.stopped.is_empty() && !trace.steps.is_empty(),
+                "{}",
+                about.name
+            );
+            let is_top_down = trace.steps.iter().any(|step| step.action == Split) || !about.name.contains("chi");
+            for step in &trace.steps {
+                let (is_kept, excess) = (trace.cuts.points().contains(&step.at), step.statistic - step.threshold);
+                let is_merged_later = || trace.steps.iter().any(|other| other.action == Merge && other.at == step.at);
+                let follows = match step.action {
+                    Split => excess >= -1e-9 || step.because.is_some(),
+                    Merge | Undo => excess <= 1e-9 || step.because.is_some(),
+                    _ => (excess <= 1e-9) == is_top_down || step.because.is_some(),
+                };
+                let is_placed =
+                    if step.action == Merge { !is_kept } else { step.action != Split || is_kept || is_merged_later() };
+                assert!(follows && is_placed, "{}: {step:?}", about.name);
+            }
+        }
+    }
+}
+
+#[test]
 fn probabilities_sum_to_one_survive_saving_and_are_explained() {
     let recipes = every_classifier();
     for_all(60, (tables(), awkward_number(), awkward_number(), "v[1-5]"), |(rows, x, y, z)| {

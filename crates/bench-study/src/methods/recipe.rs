@@ -6,6 +6,7 @@ use nb_core::{Attribute, Binning, Bins, Column, Schema};
 use super::{BinsFile, Goal, Point, Spec};
 use crate::input::Loaded;
 use crate::learner::Learner;
+use crate::measure::Measure;
 use crate::problem::{Error, Result, Warning, WarningKind};
 use crate::words::{instead_of, quoted};
 
@@ -44,6 +45,10 @@ pub struct Recipe {
     pub(crate) special_everywhere: Vec<f64>,
     pub(crate) positive: Option<String>,
     pub(crate) bins: Option<BinsFile>,
+    /// The settings that it is tuned among, if it is tuned. Its own methods are then the first's.
+    pub(crate) candidates: Vec<Recipe>,
+    /// What they are judged by, outside a study.
+    pub(crate) tune_by: Measure,
     pub(crate) threshold: Option<Goal>,
     pub(crate) class_shares: BTreeMap<String, f64>,
 }
@@ -53,6 +58,19 @@ fn numeric_names(schema: &Schema) -> impl Iterator<Item = &str> {
 }
 
 impl Recipe {
+    pub(crate) fn tuned(name: String, candidates: Vec<Self>) -> Result<Self> {
+        let [first, _, ..] = &candidates[..] else {
+            return Err(Error::invalid("there is nothing to tune")
+                .advise("give a spec some settings to choose among, as in equal-width:bins=2|5|10"));
+        };
+        Ok(Self { name, candidates: candidates.clone(), ..first.clone() })
+    }
+
+    /// Those that it is tuned among, or else itself.
+    pub(crate) fn settings(&self) -> &[Self] {
+        if self.candidates.is_empty() { std::slice::from_ref(self) } else { &self.candidates }
+    }
+
     /// Its name in tables, made from its specs.
     pub fn name(&self) -> &str {
         &self.name
@@ -125,7 +143,7 @@ impl Recipe {
                     .advise(instead_of(class, schema.classes())));
             }
         }
-        self.learner().check(schemas)
+        self.settings().iter().try_for_each(|setting| setting.learner().check(schemas))
     }
 
     /// A numeric column that gets no bins, although the classifier needs them.
@@ -150,22 +168,29 @@ impl Recipe {
     }
 
     fn binners(&self) -> impl Iterator<Item = Origin> {
-        self.columns.values().chain([&self.discretizer]).map(|binner| binner.origin)
+        self.columns
+            .values()
+            .chain(self.settings().iter().map(|setting| &setting.discretizer))
+            .map(|binner| binner.origin)
     }
 
     /// What a user's classifier says of its own version.
     pub(crate) fn own_fingerprint(&self, dataset: &str) -> Option<String> {
-        (self.classifier.origin == Origin::Own).then(|| self.learner().fingerprint_on(dataset)).flatten()
+        let own = self.settings().iter().filter(|setting| setting.classifier.origin == Origin::Own);
+        own.filter_map(|setting| setting.learner().fingerprint_on(dataset)).reduce(|all, next| all + " | " + &next)
     }
 
     /// Whether it has a user's code that may change without anything else telling so.
     pub(crate) fn is_tied_to_program(&self) -> bool {
         self.binners().any(|origin| origin == Origin::Own)
-            || (self.classifier.origin == Origin::Own && self.learner().fingerprint().is_none())
+            || self
+                .settings()
+                .iter()
+                .any(|setting| setting.classifier.origin == Origin::Own && setting.learner().fingerprint().is_none())
     }
 
     pub(crate) fn corrections(&self) -> u32 {
         let of = |origin| if let Origin::BuiltIn { corrections } = origin { corrections } else { 0 };
-        self.binners().chain([self.classifier.origin]).map(of).sum()
+        self.binners().chain(self.settings().iter().map(|setting| setting.classifier.origin)).map(of).sum()
     }
 }

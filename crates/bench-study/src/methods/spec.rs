@@ -150,10 +150,11 @@ impl Spec {
         Ok(Self { name: name.trim().to_owned(), options })
     }
 
-    /// One spec for each combination of the alternatives in values such as `0.01|0.05`.
+    /// One spec for each combination of the alternatives in values such as `0.01|0.05`, and in a name.
     pub fn expand(text: &str) -> Result<Vec<String>> {
         let spec = Self::parse(text)?;
-        let mut specs = vec![Self { name: spec.name, options: Vec::new() }];
+        let mut specs =
+            Vec::from_iter(spec.name.split('|').map(|name| Self { name: name.trim().to_owned(), options: Vec::new() }));
         for (key, values) in &spec.options {
             if specs.len() * values.split('|').count() > limits::PIPELINES {
                 return Err(Error::limit(format_args!(

@@ -27,6 +27,8 @@ pub enum Control {
     Fresh,
     LowerIsBetter,
     Keep,
+    Control,
+    Tune,
 }
 
 impl Control {
@@ -55,12 +57,14 @@ impl Control {
             Self::Fresh => "fresh",
             Self::LowerIsBetter => "lower_is_better",
             Self::Keep => "keep",
+            Self::Control => "control",
+            Self::Tune => "tune",
         }
     }
 
     /// Whether it is only on or off.
     pub fn is_switch(self) -> bool {
-        matches!(self, Self::NoHeader | Self::Header | Self::Fresh | Self::LowerIsBetter)
+        matches!(self, Self::NoHeader | Self::Header | Self::Fresh | Self::LowerIsBetter | Self::Tune)
     }
 }
 

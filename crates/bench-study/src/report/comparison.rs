@@ -1,23 +1,45 @@
 //! A comparison across datasets, in each of its forms.
 
+use std::path::Path;
+
 use serde_json::{Map, Value, json};
 
 use super::plots::{self, Drawing};
 use super::table::Table;
-use super::{finding, tables};
-use crate::problem::Result;
+use super::{latex, paper, test_tables};
+use crate::problem::{Result, Warning};
 use crate::stats::{Comparison, PairTest};
+use crate::store::write_file;
 
 /// Each takes the name of the measure, for its wording.
 impl Comparison {
-    /// What was found, in sentences.
-    pub fn finding(&self, measure: &str) -> Vec<String> {
-        finding::across(self, measure)
-    }
-
     /// The ranking, then every pair.
     pub fn tables(&self, measure: &str) -> Vec<Table> {
-        vec![tables::ranking(self, measure), tables::all_pairs(self)]
+        vec![test_tables::ranking(self, measure), test_tables::all_pairs(self)]
+    }
+
+    /// Writes into a folder what a paper needs: the diagram as SVG, PNG and PDF, and the scores, the ranking and the
+    /// pairs each as a LaTeX table. Gives any doubts about the diagram.
+    pub fn save(&self, folder: &Path, measure: &str) -> Result<Vec<Warning>> {
+        for table in self.tables(measure).iter().chain([&paper::of_comparison(self, measure)]) {
+            write_file(&folder.join(format!("{}.tex", table.file)), latex::floats(table).join("\n").as_bytes())?;
+        }
+        let Some(drawing) = self.diagram(measure)? else { return Ok(Vec::new()) };
+        drawing.save(folder, "critical-difference")?;
+        write_file(&folder.join("critical-difference.pdf"), &drawing.pdf()?)?;
+        Ok(Drawing::warnings([&drawing]))
+    }
+
+    fn verdict_json(&self) -> Value {
+        let names = |some: &[usize]| some.iter().map(|&at| self.names[at].as_str()).collect::<Value>();
+        let (leaders, control) = (self.leaders(), self.control.map(|control| self.verdict(control)));
+        let best = self.verdict(leaders[0]);
+        json!({
+            "best": self.names[best.pipeline], "tied_with": names(&leaders[1..]),
+            "beats": names(&best.beats), "loses_to": names(&best.loses_to),
+            "can_decide": self.can_decide(), "datasets_needed": self.datasets_needed(),
+            "control": control.map(|own| json!({"name": self.names[own.pipeline], "beats": names(&own.beats), "loses_to": names(&own.loses_to)})),
+        })
     }
 
     /// The critical-difference diagram, if there are enough datasets to test.
@@ -33,10 +55,16 @@ impl Comparison {
         };
         let pair = |pair: &PairTest| {
             let (test, p_holm) = pair.wilcoxon.unzip();
-            json!({
+            let mut figures = json!({
                 "a": self.names[pair.a], "b": self.names[pair.b], "statistic": test.map(|test| test.statistic), "p": test.map(|test| test.p), "p_holm": p_holm,
-                "wins": pair.record[0], "ties": pair.record[1], "losses": pair.record[2],
-            })
+                "wins": pair.record[0], "ties": pair.record[1], "losses": pair.record[2], "lead": test.map(|_| pair.lead),
+            });
+            if let Some(chances) = pair.chances {
+                [("p_a", chances.a), ("p_rope", chances.rope), ("p_b", chances.b)]
+                    .into_iter()
+                    .for_each(|(key, p)| figures[key] = json!(p));
+            }
+            figures
         };
         json!({
             "datasets": self.datasets,
@@ -46,6 +74,8 @@ impl Comparison {
             "iman_davenport": self.omnibus.map(|omnibus| omnibus.iman_davenport),
             "critical_difference": self.omnibus.map(|omnibus| omnibus.critical_difference),
             "pairs": self.pairs.iter().map(pair).collect::<Vec<_>>(),
+            "lower_is_better": self.lower_is_better,
+            "verdict": self.verdict_json(),
             "finding": sentences.join(" "),
         })
     }

@@ -108,8 +108,9 @@ impl Evaluation {
     pub fn tables(&self) -> Vec<Table> {
         let positive = self.ranking.as_ref().map(|ranking| quoted(&self.classes[ranking.0])).unwrap_or_default();
         let measures = self.figures().filter(|figure| !OF_CLASS.contains(&figure.0) && !figure.2.value.is_nan());
-        let measures =
-            measures.map(|(_, title, figure)| vec![title.to_owned(), fixed(figure.value, 4), range(figure.interval)]);
+        let measures = measures.map(|(_, title, figure)| {
+            vec![title.to_owned(), super::table::figure(figure.value), range(figure.interval)]
+        });
         let title =
             if positive.is_empty() { "Measures".to_owned() } else { format!("Measures, with {positive} as positive") };
         let classes = self.classes.iter().zip(&self.by_class).map(|(class, &outcomes)| {

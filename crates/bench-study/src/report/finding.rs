@@ -1,13 +1,28 @@
-//! What a study found, in plain words.
+//! What a study found, in plain words. Whatever speaks of significance is worded from an [`Outcome`].
 
-use super::table::{SMALLEST_P, p_value};
+mod across;
+mod within;
+
+use std::fmt::Display;
+
+use super::table::{SMALLEST_P, figure, p_value, range, snapped};
 use crate::experiment::Plan;
-use crate::stats::{ALPHA, Comparison, FEWEST_DATASETS};
-use crate::summary::{Baseline, Summary};
+use crate::stats::{FEWEST_DATASETS, Outcome};
+use crate::summary::{Baseline, SPLITS_FOR_99, Summary};
 use crate::words::{counted, grouped, listed, quoted};
 
 const MOST_NAMES: usize = 6;
 const MOST_BASELINES: usize = 3;
+/// From so many pipelines on, picking the best flatters it enough to say so.
+const MANY_PIPELINES: usize = 4;
+
+/// How a Bayesian test sets one pipeline beside others.
+const PRACTICAL: [(Outcome, &str); 4] = [
+    (Outcome::Better, "practically better than"),
+    (Outcome::Equivalent, "practically equivalent to"),
+    (Outcome::Worse, "practically worse than"),
+    (Outcome::Open, "undecided against"),
+];
 
 pub fn design(plan: &Plan) -> String {
     let (pipelines, datasets) = (counted(plan.pipelines.len(), "pipeline"), counted(plan.datasets.len(), "dataset"));
@@ -23,125 +38,48 @@ fn p_is(p: f64) -> String {
     if p < SMALLEST_P { format!("p < {SMALLEST_P}") } else { format!("p = {}", p_value(p)) }
 }
 
-/// Which rivals a test separates from the best, and which it does not.
-fn verdict(test: &str, rivals: &[(&str, f64)]) -> String {
-    let (beaten, close): (Vec<&(&str, f64)>, Vec<_>) = rivals.iter().partition(|rival| rival.1 < ALPHA);
-    let names = |rivals: &[&(&str, f64)]| listed(rivals.iter().map(|rival| rival.0), MOST_NAMES);
-    match (beaten.is_empty(), close.is_empty()) {
-        (true, true) => String::new(),
-        (true, false) => format!(
-            " Its lead over {} could be chance ({test}).",
-            if close.len() == 1 { close[0].0 } else { "each of the others" }
-        ),
-        (false, true) => format!(
-            " It is significantly better than {} ({test}).",
-            if beaten.len() == 1 { beaten[0].0 } else { "each of the others" }
-        ),
-        (false, false) => format!(
-            " It is significantly better than {}. Its lead over {} could be chance ({test}).",
-            names(&beaten),
-            names(&close)
-        ),
+pub fn direction(lower_is_better: bool) -> &'static str {
+    if lower_is_better { "lower is better" } else { "higher is better" }
+}
+
+/// `a, b and c`.
+fn all_of(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        Some((last, rest)) if (1..MOST_NAMES).contains(&rest.len()) => format!("{} and {last}", rest.join(", ")),
+        _ => listed(items, MOST_NAMES),
     }
 }
 
-pub fn across(comparison: &Comparison, measure: &str) -> Vec<String> {
-    let order = comparison.order();
-    let (best, datasets) = (order[0], counted(comparison.datasets, "dataset"));
-    let leaders: Vec<&String> = order
-        .iter()
-        .filter(|&&at| comparison.mean_ranks[at] == comparison.mean_ranks[best])
-        .map(|&at| &comparison.names[at])
-        .collect();
-    let verb = if leaders.len() == 1 { "has" } else { "share" };
-    let lead = format!(
-        "Over {datasets}, {} {verb} the best mean rank by {measure}, {:.2} of {}.",
-        if let [first, second] = leaders[..] { format!("{first} and {second}") } else { listed(&leaders, MOST_NAMES) },
-        comparison.mean_ranks[best],
-        order.len()
-    );
-    let Some(omnibus) = comparison.omnibus else {
-        return vec![format!(
-            "{lead} That is too few datasets to test whether a ranking holds in general; it takes at least {FEWEST_DATASETS}."
-        )];
-    };
-    let rivals: Vec<(&str, f64)> = order[1..]
-        .iter()
-        .filter_map(|&at| Some((comparison.names[at].as_str(), comparison.pair(best, at)?.wilcoxon?.1)))
-        .collect();
-    let overall = if omnibus.iman_davenport.p < ALPHA {
-        "The pipelines differ by more than chance"
-    } else {
-        "The differences between the pipelines could be chance"
-    };
-    vec![
-        lead + &if leaders.len() == 1 {
-            verdict("Wilcoxon's test with Holm's correction, at 5%", &rivals)
-        } else {
-            String::new()
-        },
-        format!(
-            "{overall}: Iman and Davenport's statistic is {:.2} ({}). Friedman's, which is more cautious, is {:.2} ({}). Nemenyi's critical difference of mean ranks is {:.2}.",
-            omnibus.iman_davenport.statistic,
-            p_is(omnibus.iman_davenport.p),
-            omnibus.friedman.statistic,
-            p_is(omnibus.friedman.p),
-            omnibus.critical_difference
-        ),
-    ]
+/// Some of so many other pipelines.
+fn names_of<'a>(names: impl ExactSizeIterator<Item = &'a str>, others: usize) -> String {
+    if names.len() == others && others > 1 { "each of the others".to_owned() } else { all_of(names) }
 }
 
-fn on_dataset(summary: &Summary, dataset: usize) -> Option<String> {
-    let (plan, order) = (&summary.plan, summary.best_first(dataset));
-    let best = *order.first()?;
-    let over = if summary.ratios() > 1 { " over the ratios" } else { "" };
-    let tied = order.iter().filter(|&&other| summary.score(dataset, other) == summary.score(dataset, best)).count() > 1;
-    let standing = match order.len() {
-        1 => "has a",
-        _ if tied => "shares the best",
-        _ => "has the best",
-    };
-    let lead = format!(
-        "On {}, {} {standing} mean {} of {:.4}{over}.",
-        plan.datasets[dataset].name,
-        plan.pipelines[best].name,
-        plan.rank_by.title(),
-        summary.score(dataset, best)
-    );
-    if tied {
-        return Some(lead);
+/// How a test of significance sets one pipeline beside others.
+fn standing(outcome: Outcome, others: &str) -> String {
+    match outcome {
+        Outcome::Better => format!("significantly better than {others}"),
+        Outcome::Worse => format!("significantly worse than {others}"),
+        _ => format!("within chance of {others}"),
     }
-    let ratio = summary.main_cell(dataset, best).cell.ratio;
-    let tests = summary.tests.iter().filter(|test| (test.dataset, test.ratio, test.a) == (dataset, ratio, best));
-    // At one ratio the overall best may be behind, which is no win for it however significant.
-    let rivals: Vec<(&str, f64)> = tests
-        .map(|test| {
-            (
-                plan.pipelines[test.b].name.as_str(),
-                if plan.rank_by.merit(test.difference.mean) > 0.0 { test.p_holm } else { 1.0 },
-            )
-        })
-        .collect();
-    let at = ratio.filter(|_| summary.ratios() > 1).map(|ratio| format!(" at ratio {ratio}")).unwrap_or_default();
-    Some(lead + &verdict(&format!("corrected resampled t-test{at} with Holm's correction, at 5%"), &rivals))
 }
 
 fn published(summary: &Summary) -> Vec<String> {
     let sentence = |pipeline: usize| {
-        let placed: Vec<_> = summary
-            .cells
-            .iter()
-            .filter(|cell| cell.cell.pipeline == pipeline && cell.trials > 0)
-            .filter_map(|cell| cell.published)
-            .collect();
-        let (inside, name) =
-            (placed.iter().filter(|figure| figure.inside_99).count(), &summary.plan.pipelines[pipeline].name);
-        (!placed.is_empty()).then(|| {
-            format!(
-                "Of {}, {inside} {} inside the central 99% of the accuracies that {name} gives.",
-                counted(placed.len(), "published figure"),
-                if inside == 1 { "lies" } else { "lie" }
-            )
+        let cells = summary.cells.iter().filter(|cell| cell.cell.pipeline == pipeline && cell.trials > 0);
+        let placed: Vec<_> = cells.filter_map(|cell| Some((cell.published?, cell.trials))).collect();
+        let (splits, name) = (placed.iter().map(|found| found.1).min()?, &summary.plan.pipelines[pipeline].name);
+        let (figures, inside) =
+            (counted(placed.len(), "published figure"), placed.iter().filter(|found| found.0.inside_99).count());
+        let verb = if inside == 1 { "lies" } else { "lie" };
+        Some(match splits {
+            1 => format!("One split of {name} gives no range to set {figures} against; use more repeats."),
+            ..SPLITS_FOR_99 => format!(
+                "Of {figures}, {inside} {verb} inside the range of the {splits} accuracies that {name} gives. A further split would fall outside it {:.0}% of the time.",
+                200.0 / f64::from(splits + 1)
+            ),
+            _ => format!("Of {figures}, {inside} {verb} inside the central 99% of the accuracies that {name} gives."),
         })
     };
     summary.honest_pipelines().take(MOST_NAMES).filter_map(sentence).collect()
@@ -175,50 +113,82 @@ fn baselines(summary: &Summary) -> Vec<String> {
 }
 
 fn leak(summary: &Summary) -> Option<String> {
-    let plan = &summary.plan;
-    let (mean, largest) = summary.leak_size()?;
-    let (pipeline, dataset) = (&plan.pipelines[largest.pipeline].name, &plan.datasets[largest.dataset].name);
+    let (plan, (mean, largest)) = (&summary.plan, summary.leak_size()?);
+    let most = largest.map_or("It improves no pipeline's mean.".to_owned(), |leak| {
+        let ratio =
+            leak.ratio.filter(|_| summary.ratios() > 1).map(|ratio| format!(" at ratio {ratio}")).unwrap_or_default();
+        let doubt = match leak.interval {
+            [low, high] if low <= 0.0 && high >= 0.0 => {
+                format!(", which could be chance (corrected 95% interval {})", range(leak.interval))
+            }
+            [low, _] if low.is_nan() => String::new(),
+            interval => format!(" (corrected 95% interval {})", range(interval)),
+        };
+        let (pipeline, dataset) = (&plan.pipelines[leak.pipeline].name, &plan.datasets[leak.dataset].name);
+        format!("Its greatest gain is {}, for {pipeline} on {dataset}{ratio}{doubt}.", figure(leak.gap.abs()))
+    });
+    let change = match snapped(mean) {
+        0.0 => format!("leaves {} as it is", plan.rank_by.title()),
+        mean => format!(
+            "{} {} by {}",
+            if mean > 0.0 { "raises" } else { "lowers" },
+            plan.rank_by.title(),
+            figure(mean.abs())
+        ),
+    };
+    let over = if summary.ratios() > 1 { " over the ratios" } else { "" };
     Some(format!(
-        "Fitting the cuts on all rows before splitting (leaky) moves {} by {mean:+.4} on average. It flatters {pipeline} on {dataset} most, by {:+.4}. Leaky pipelines are in no ranking.",
-        plan.rank_by.title(),
-        largest.gap
+        "Fitting the cuts on all rows before splitting (leaky) {change}, on average{over}. {most} Leaky pipelines are in no ranking."
     ))
 }
 
-pub fn sentences(summary: &Summary) -> Vec<String> {
-    let (plan, failures) = (&summary.plan, summary.failures());
-    let failed = (failures > 0).then(|| {
+/// What takes no part in the ranking, and why.
+fn left_out(summary: &Summary) -> Vec<String> {
+    let plan = &summary.plan;
+    let datasets = |some: &[usize]| all_of(some.iter().map(|&dataset| &plan.datasets[dataset].name));
+    let failed = (summary.failures() > 0).then(|| {
+        let names = (0..plan.pipelines.len()).filter(|&at| summary.has_failed(at)).map(|at| &plan.pipelines[at].name);
+        let (failures, trials) = (grouped(summary.failures()), counted(plan.trials(), "trial"));
         format!(
-            "{} of {} failed. They are in no mean, and their pipelines are left out of the ranking.",
-            grouped(failures),
-            counted(plan.trials(), "trial")
+            "{failures} of {trials} failed. They are in no mean, and their pipelines are left out of the ranking: {}.",
+            all_of(names)
         )
     });
+    let no_control = plan.control.filter(|&control| summary.has_failed(control));
+    let no_control = no_control.map(|_| "Without the control, the datasets have no tests of their own.".to_owned());
+    let undefined = Some(summary.undefined()).filter(|some| !some.is_empty()).map(|some| {
+        let rest = if some.len() < plan.datasets.len() { "the ranking is over the rest" } else { "nothing is ranked" };
+        format!("On {}, {} is not defined, so {rest}.", datasets(&some), plan.rank_by.title())
+    });
+    let copies = summary.independent().into_iter().filter(|group| group.len() > 1);
+    let copies = copies.map(|group| {
+        format!("{} are the same rows, so the ranking counts their mean as one dataset.", datasets(&group))
+    });
+    [failed, no_control, undefined].into_iter().flatten().chain(copies.take(MOST_NAMES)).collect()
+}
+
+fn verdicts(summary: &Summary) -> Vec<String> {
+    let (plan, groups, contenders) = (&summary.plan, summary.independent(), summary.contenders().collect::<Vec<_>>());
     let ranking = summary.ranking.as_ref().filter(|comparison| comparison.datasets > 1);
-    let overall = ranking.map(|comparison| across(comparison, plan.rank_by.title())).unwrap_or_default();
-    let by_dataset: Vec<String> = match (plan.datasets.len() < FEWEST_DATASETS, ranking, summary.best_first(0).first())
-    {
-        (true, ..) => (0..plan.datasets.len()).filter_map(|dataset| on_dataset(summary, dataset)).collect(),
-        (false, None, Some(&only)) => {
-            let mean = summary.mean_score(0..plan.datasets.len(), only);
-            let sentence = || {
-                format!(
-                    "Over {}, {} has a mean {} of {mean:.4}.",
-                    counted(plan.datasets.len(), "dataset"),
-                    plan.pipelines[only].name,
-                    plan.rank_by.title()
-                )
-            };
-            mean.is_finite().then(sentence).into_iter().collect()
-        }
-        _ => Vec::new(),
-    };
-    baselines(summary)
-        .into_iter()
-        .chain(failed)
-        .chain(published(summary))
-        .chain(overall)
-        .chain(by_dataset)
-        .chain(leak(summary))
-        .collect()
+    let mut sentences = ranking.map(|comparison| comparison.finding(plan.rank_by.title())).unwrap_or_default();
+    if groups.len() < FEWEST_DATASETS {
+        let datasets = groups.concat().into_iter().take(MOST_NAMES);
+        sentences.extend(datasets.filter_map(|dataset| within::on_dataset(summary, dataset)));
+    } else if let [only] = contenders[..] {
+        let mean = groups.iter().map(|group| summary.mean_score(group, only)).sum::<f64>() / groups.len() as f64;
+        let (datasets, name) = (counted(groups.len(), "dataset"), &plan.pipelines[only].name);
+        sentences.push(format!("Over {datasets}, {name} has a mean {} of {}.", plan.rank_by.title(), figure(mean)));
+    }
+    sentences.extend((contenders.len() >= MANY_PIPELINES && !groups.is_empty()).then(|| {
+        format!(
+            "The best of {} pipelines was picked on the same test rows that score it, so its score is optimistic. With tune = true, a pipeline picks among its settings inside each training split.",
+            contenders.len()
+        )
+    }));
+    sentences
+}
+
+pub fn sentences(summary: &Summary) -> Vec<String> {
+    [baselines(summary), left_out(summary), published(summary), verdicts(summary), Vec::from_iter(leak(summary))]
+        .concat()
 }

@@ -9,6 +9,7 @@ mod factors;
 mod fonts;
 mod frame;
 mod grids;
+mod pdf;
 mod ranking;
 mod ranks;
 
@@ -120,7 +121,11 @@ pub fn of_study<'a>(summary: &'a Summary) -> Vec<Figure<'a>> {
             format!("distribution-{name}"),
             Box::new(move || boxes::distribution(summary, dataset)),
         );
-        if let Some(&best) = summary.best_first(dataset).first() {
+        if let Some(&best) = summary
+            .best_first(dataset)
+            .first()
+            .or(summary.best_over(&[dataset]).iter().find(|&&at| summary.main_cell(dataset, at).trials > 0))
+        {
             add(
                 Topic::Confusion,
                 format!("confusion-{name}"),

@@ -2,7 +2,7 @@
 
 use super::trial_sheets::named;
 use crate::sheet::{Lines, Sheet};
-use crate::stats::Estimate;
+use crate::stats::{Chances, Estimate};
 use crate::summary::{CellSummary, Summary};
 
 type Maker = fn(&Summary) -> Sheet;
@@ -86,14 +86,24 @@ fn timings(summary: &Summary) -> Sheet {
     })
 }
 
+/// A sheet with these columns, and with those of the Bayesian test if the study has a rope.
+fn with_rope(summary: &Summary, columns: &str) -> Sheet {
+    Sheet::headed(&format!("{columns}{}", if summary.plan.rope.is_some() { ",p_a,p_rope,p_b" } else { "" }))
+}
+
+fn chances(summary: &Summary, chances: Option<Chances>) -> impl Iterator<Item = f64> {
+    let all = chances.map_or([f64::NAN; 3], |chances| [chances.a, chances.rope, chances.b]);
+    summary.plan.rope.map(|_| all).into_iter().flatten()
+}
+
 fn tests(summary: &Summary) -> Sheet {
     let (plan, mut sheet) =
-        (&summary.plan, Sheet::headed("dataset,ratio,measure,a,b,difference,ci_low,ci_high,t,p,p_holm"));
+        (&summary.plan, with_rope(summary, "dataset,ratio,measure,a,b,difference,ci_low,ci_high,t,p,p_holm"));
     for test in &summary.tests {
         let Estimate { mean, low, high, t, p } = test.difference;
         sheet.text(&plan.datasets[test.dataset].name).ratio(test.ratio).text(plan.rank_by.name());
         sheet.text(&plan.pipelines[test.a].name).text(&plan.pipelines[test.b].name);
-        sheet.numbers([mean, low, high, t, p, test.p_holm]).end();
+        sheet.numbers([mean, low, high, t, p, test.p_holm]).numbers(chances(summary, test.chances)).end();
     }
     sheet
 }
@@ -120,13 +130,14 @@ fn ranks(summary: &Summary) -> Sheet {
 }
 
 fn pairs(summary: &Summary) -> Sheet {
-    let mut sheet = Sheet::headed("a,b,wins,ties,losses,p,p_holm");
+    let mut sheet = with_rope(summary, "a,b,wins,ties,losses,p,p_holm,lead");
     for (ranking, pair) in
         summary.ranking.iter().flat_map(|ranking| ranking.pairs.iter().map(move |pair| (ranking, pair)))
     {
         sheet.text(&ranking.names[pair.a]).text(&ranking.names[pair.b]);
         pair.record.iter().fold(&mut sheet, |line, &datasets| line.count(datasets as u64));
-        sheet.numbers(pair.wilcoxon.map_or([f64::NAN; 2], |(test, adjusted)| [test.p, adjusted])).end();
+        sheet.numbers(pair.wilcoxon.map_or([f64::NAN; 2], |(test, adjusted)| [test.p, adjusted]));
+        sheet.number(pair.wilcoxon.map_or(f64::NAN, |_| pair.lead)).numbers(chances(summary, pair.chances)).end();
     }
     sheet
 }

@@ -1,5 +1,7 @@
 //! A table of texts, for the terminal and for Markdown.
 
+use std::collections::BTreeSet;
+
 use unicode_width::UnicodeWidthStr;
 
 use crate::words::printable;
@@ -20,6 +22,12 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
     /// Whether it belongs in a short account of a study, and not just in the full report.
     pub is_main: bool,
+    /// The name of its own file, without an ending.
+    pub(crate) file: String,
+    /// Rows and columns.
+    pub(crate) bold: BTreeSet<(usize, usize)>,
+    /// Whether its last row sums up the others.
+    pub(crate) has_footer: bool,
 }
 
 /// Users' text with everything escaped that Markdown would act on.
@@ -60,6 +68,14 @@ impl Table {
         Self { note: note.to_string(), ..self }
     }
 
+    pub(crate) fn filed(self, file: impl ToString) -> Self {
+        Self { file: file.to_string(), ..self }
+    }
+
+    pub(crate) fn is_bold(&self, row: &usize, column: &usize) -> bool {
+        self.bold.contains(&(*row, *column))
+    }
+
     /// The same table with these rows.
     #[must_use]
     pub fn with_rows(self, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
@@ -83,11 +99,18 @@ impl Table {
     }
 
     /// The header and the rows, escaped and padded. One very long cell does not widen its column.
-    fn aligned(&self, escape: fn(&str) -> String) -> Vec<Vec<String>> {
-        let cells: Vec<Vec<String>> = std::iter::once(&self.headers)
+    fn aligned(&self, escape: fn(&str) -> String, emphasis: &str) -> Vec<Vec<String>> {
+        let mut cells: Vec<Vec<String>> = std::iter::once(&self.headers)
             .chain(&self.rows)
             .map(|row| row.iter().map(|cell| escape(cell)).collect())
             .collect();
+        for &(row, column) in &self.bold {
+            cells
+                .get_mut(row + 1)
+                .and_then(|row| row.get_mut(column))
+                .into_iter()
+                .for_each(|cell| *cell = format!("{emphasis}{cell}{emphasis}"));
+        }
         let widths: Vec<usize> = (0..self.headers.len())
             .map(|column| cells.iter().map(|row| row[column].width()).filter(|&width| width <= 100).max().unwrap_or(0))
             .collect();
@@ -105,7 +128,7 @@ impl Table {
 
     /// Aligned for a terminal.
     pub fn text(&self) -> String {
-        let mut rows = self.aligned(printable);
+        let mut rows = self.aligned(printable, "");
         rows.insert(1, rows[0].iter().map(|header| "-".repeat(header.width())).collect());
         let title = (!self.title.is_empty()).then(|| printable(&self.title));
         title
@@ -116,7 +139,7 @@ impl Table {
     }
 
     pub(crate) fn markdown(&self) -> String {
-        let mut rows = self.aligned(markdown_text);
+        let mut rows = self.aligned(markdown_text, "**");
         let rule = |(column, header): (usize, &String)| {
             "-".repeat(header.width().max(3) - 1) + if self.holds_words(&column) { "-" } else { ":" }
         };
@@ -131,12 +154,30 @@ pub fn fixed(number: f64, decimals: usize) -> String {
     if number.is_nan() { String::new() } else { format!("{number:.decimals$}") }
 }
 
+/// A score to four decimals, or to three digits where those would show fewer than two; empty for NaN.
+pub fn figure(number: f64) -> String {
+    if number == 0.0 || number.is_nan() || (0.000_95..1e9).contains(&number.abs()) {
+        fixed(number + 0.0, 4)
+    } else {
+        format!("{number:.2e}")
+    }
+}
+
+/// A difference of our own scores, which is 0 if it is only their rounding.
+pub fn snapped(difference: f64) -> f64 {
+    if difference.abs() < 1e-13 { 0.0 } else { difference }
+}
+
+pub fn ratio(ratio: Option<f64>) -> String {
+    ratio.map(|ratio| ratio.to_string()).unwrap_or_default()
+}
+
 pub fn percent(share: f64) -> String {
     if share.is_nan() { String::new() } else { format!("{:.1}%", 100.0 * share) }
 }
 
 pub fn range([low, high]: [f64; 2]) -> String {
-    if low.is_nan() { String::new() } else { format!("{low:.4} to {high:.4}") }
+    if low.is_nan() { String::new() } else { format!("{} to {}", figure(low), figure(high)) }
 }
 
 fn whole(weight: f64) -> Option<u64> {

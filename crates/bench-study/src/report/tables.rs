@@ -1,18 +1,14 @@
-//! The tables of a study, and of any comparison.
+//! The tables of a study.
 
-use super::table::{Table, fixed, p_value, range};
+use super::table::{Table, figure, fixed, percent, range, ratio, snapped};
+use super::{paper, test_tables};
 use crate::experiment::Plan;
 use crate::measure::Measure;
-use crate::stats::Comparison;
-use crate::summary::{CellSummary, Summary};
+use crate::summary::{CellSummary, SPLITS_FOR_99, Summary};
 use crate::words::{grouped, listed, quoted};
 
 /// Longer tables of results stay in the files, unless there is no ranking to show instead.
 const MOST_TERMINAL_ROWS: usize = 60;
-
-fn ratio(ratio: Option<f64>) -> String {
-    ratio.map(|ratio| ratio.to_string()).unwrap_or_default()
-}
 
 /// What a study will run.
 pub fn of_plan(plan: &Plan) -> Vec<Table> {
@@ -37,7 +33,7 @@ fn by_cell(summary: &Summary, title: &str, headers: &[&str], figures: impl Fn(&C
         [
             vec![
                 plan.datasets[cell.cell.dataset].name.clone(),
-                plan.pipelines[cell.cell.pipeline].name.clone(),
+                plan.pipelines[cell.cell.pipeline].shown().clone(),
                 ratio(cell.cell.ratio),
             ],
             figures(cell),
@@ -51,22 +47,25 @@ fn by_cell(summary: &Summary, title: &str, headers: &[&str], figures: impl Fn(&C
 
 fn accuracy(summary: &Summary) -> Table {
     let has_published = summary.cells.iter().any(|cell| cell.published.is_some());
-    let span = if has_published { "central 99%" } else { "95% interval" };
+    let has_many = summary.cells.iter().all(|cell| cell.trials >= SPLITS_FOR_99 || cell.trials == 0);
+    let span = [["95% interval"; 2], ["range", "central 99%"]][usize::from(has_published)][usize::from(has_many)];
     let table =
         by_cell(summary, "Accuracy", &["trials", "failed", "mean", "sd", span, "published", "percentile"], |cell| {
             let (spread, published) = (cell.spread(Measure::Accuracy), cell.published);
             vec![
                 cell.trials.to_string(),
                 if cell.failed > 0 { cell.failed.to_string() } else { String::new() },
-                fixed(spread.mean, 4),
-                fixed(spread.sd, 4),
-                range(if has_published { cell.accuracies.most_99 } else { cell.accuracy_interval }),
+                figure(spread.mean),
+                figure(spread.sd),
+                range(if has_published && cell.trials > 1 { cell.accuracies.most_99 } else { cell.accuracy_interval }),
                 fixed(published.map_or(f64::NAN, |published| published.figure), 4),
-                fixed(published.map_or(f64::NAN, |published| published.percentile), 1),
+                fixed(published.filter(|_| cell.trials > 1).map_or(f64::NAN, |published| published.percentile), 1),
             ]
         });
     let note = if has_published {
-        "The central 99% is the range of single splits. The percentile is the share of splits below the published figure, with equal ones counted half."
+        &format!(
+            "The {span} is that of single splits. The percentile is the share of splits below the published figure, with equal ones counted half."
+        )
     } else {
         "The interval is for the mean, with Nadeau and Bengio's correction for overlapping splits."
     };
@@ -84,7 +83,7 @@ fn other_measures(summary: &Summary) -> Table {
     let figures = |cell: &CellSummary| {
         measures
             .iter()
-            .map(|&measure| fixed(cell.spread(measure).mean, 4))
+            .map(|&measure| figure(snapped(cell.spread(measure).mean)))
             .chain([fixed(cell.bins_per_column, 1)])
             .collect()
     };
@@ -107,7 +106,7 @@ fn failures(summary: &Summary) -> Table {
     let row = |cell: &CellSummary| {
         let names = [
             &plan.datasets[cell.cell.dataset].name,
-            &plan.pipelines[cell.cell.pipeline].name,
+            plan.pipelines[cell.cell.pipeline].shown(),
             cell.first_failure.as_ref()?,
         ];
         Some(names.into_iter().cloned().chain([ratio(cell.cell.ratio), cell.failed.to_string()]).collect())
@@ -120,78 +119,11 @@ fn failures(summary: &Summary) -> Table {
     }
 }
 
-pub fn ranking(comparison: &Comparison, measure: &str) -> Table {
-    let order = comparison.order();
-    let row = |&at: &usize| {
-        let against_best = comparison.pair(at, order[0]);
-        let record = against_best.map(|pair| pair.record.map(|count| count.to_string()).join("/"));
-        let p = against_best.and_then(|pair| pair.wilcoxon).map(|test| p_value(test.1));
-        vec![
-            comparison.names[at].clone(),
-            fixed(comparison.mean_ranks[at], 2),
-            fixed(comparison.mean_scores[at], 4),
-            record.unwrap_or_default(),
-            p.unwrap_or_default(),
-        ]
-    };
-    let table =
-        Table::new("Ranking", 1, ["pipeline", "mean rank", &format!("mean {measure}"), "wins/ties/losses", "p (Holm)"])
-            .with_rows(order.iter().map(row));
-    let note = "Rank 1 is best. Wins, ties and losses are datasets, against the first pipeline. p is from Wilcoxon's signed-rank test, corrected over all pairs.";
-    Table { is_main: true, ..table.noted(note).without_empty_columns() }
-}
-
-pub fn all_pairs(comparison: &Comparison) -> Table {
-    let rows = comparison.pairs.iter().map(|pair| {
-        let p_values =
-            pair.wilcoxon.map_or_else(Default::default, |(test, adjusted)| [p_value(test.p), p_value(adjusted)]);
-        [
-            comparison.names[pair.a].clone(),
-            comparison.names[pair.b].clone(),
-            pair.record.map(|count| count.to_string()).join("/"),
-        ]
-        .into_iter()
-        .chain(p_values)
-        .collect()
-    });
-    Table::new("Pairs (Wilcoxon's signed-rank test)", 2, ["a", "b", "wins/ties/losses", "p", "p (Holm)"])
-        .with_rows(rows)
-        .without_empty_columns()
-}
-
-fn differences(summary: &Summary) -> Table {
-    let plan = &summary.plan;
-    let best: Vec<Option<usize>> =
-        (0..plan.datasets.len()).map(|dataset| summary.best_first(dataset).first().copied()).collect();
-    let rows = summary.tests.iter().filter(|test| Some(test.a) == best[test.dataset]).map(|test| {
-        let names = [&plan.datasets[test.dataset].name, &plan.pipelines[test.a].name, &plan.pipelines[test.b].name];
-        let figures = [
-            ratio(test.ratio),
-            fixed(test.difference.mean, 4),
-            range([test.difference.low, test.difference.high]),
-            p_value(test.p_holm),
-        ];
-        names.into_iter().cloned().chain(figures).collect()
-    });
-    let note = format!(
-        "The best pipeline's {} less each other's, by the corrected resampled t-test. tests.csv has every pair.",
-        plan.rank_by.title()
-    );
-    Table::new(
-        "Differences on each dataset",
-        3,
-        ["dataset", "best", "other", "ratio", "difference", "95% interval", "p (Holm)"],
-    )
-    .with_rows(rows)
-    .noted(note)
-    .without_empty_columns()
-}
-
 fn leaks(summary: &Summary) -> Table {
     let plan = &summary.plan;
     let rows = summary.leaks.iter().map(|leak| {
-        let figures = [leak.honest, leak.leaky, leak.gap].map(|figure| fixed(figure, 4));
-        [plan.datasets[leak.dataset].name.clone(), plan.pipelines[leak.pipeline].name.clone(), ratio(leak.ratio)]
+        let figures = [leak.honest, leak.leaky, leak.gap].map(snapped).map(figure);
+        [plan.datasets[leak.dataset].name.clone(), plan.pipelines[leak.pipeline].shown().clone(), ratio(leak.ratio)]
             .into_iter()
             .chain(figures)
             .chain([range(leak.interval)])
@@ -243,20 +175,42 @@ fn stability(summary: &Summary) -> Table {
     .without_empty_columns()
 }
 
+fn tuning(summary: &Summary) -> Table {
+    let plan = &summary.plan;
+    let rows = summary.cells.iter().flat_map(|cell| {
+        let (dataset, pipeline) = (&plan.datasets[cell.cell.dataset], &plan.pipelines[cell.cell.pipeline]);
+        cell.choices.iter().map(move |&(candidate, splits)| {
+            let names = [&dataset.name, pipeline.shown(), &pipeline.candidates[candidate]].map(String::clone);
+            [
+                &names[..],
+                &[ratio(cell.cell.ratio), splits.to_string(), percent(f64::from(splits) / f64::from(cell.trials))],
+            ]
+            .concat()
+        })
+    });
+    let note = format!(
+        "How often each setting had the best {} in cross-validation within a training split.",
+        plan.rank_by.title()
+    );
+    let table = Table::new("Tuning", 3, ["dataset", "pipeline", "chosen", "ratio", "splits", "share"])
+        .with_rows(rows)
+        .noted(note);
+    Table { is_main: table.rows.len() <= MOST_TERMINAL_ROWS, ..table.without_empty_columns() }
+}
+
 pub fn of_study(summary: &Summary) -> Vec<Table> {
-    let ranked = summary
-        .ranking
-        .as_ref()
-        .filter(|comparison| comparison.datasets > 1)
-        .map(|comparison| ranking(comparison, summary.plan.rank_by.title()));
-    let tables = [
-        failures(summary),
-        ranked.unwrap_or_default(),
-        accuracy(summary),
-        leaks(summary),
-        differences(summary),
-        other_measures(summary),
-        stability(summary),
+    let across = summary.ranking.as_ref().filter(|comparison| comparison.datasets > 1);
+    let first = [
+        failures(summary).filed("failures"),
+        across.map(|found| test_tables::ranking(found, summary.plan.rank_by.title())).unwrap_or_default(),
     ];
-    tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
+    let rest = [
+        accuracy(summary).filed("accuracy"),
+        tuning(summary).filed("tuning"),
+        leaks(summary).filed("leak"),
+        test_tables::differences(summary),
+        other_measures(summary).filed("measures"),
+        stability(summary).filed("stability"),
+    ];
+    first.into_iter().chain(paper::of_study(summary)).chain(rest).filter(|table| !table.rows.is_empty()).collect()
 }

@@ -10,6 +10,7 @@ pub enum TrialSheet {
     Predictions,
     Probabilities,
     Splits,
+    Tuning,
 }
 
 /// Starts a line with `dataset,pipeline,ratio`.
@@ -30,13 +31,14 @@ impl TrialSheet {
             (Self::Predictions, plan.save.predictions),
             (Self::Probabilities, plan.save.probabilities),
             (Self::Splits, plan.save.splits),
+            (Self::Tuning, plan.pipelines.iter().any(|pipeline| !pipeline.candidates.is_empty())),
         ];
         wanted.into_iter().filter(|sheet| sheet.1).map(|sheet| sheet.0).collect()
     }
 
     /// Its file name without the ending.
     pub fn name(self) -> &'static str {
-        ["trials", "predictions", "probabilities", "splits"][self as usize]
+        ["trials", "predictions", "probabilities", "splits", "tuning"][self as usize]
     }
 
     pub fn header<L: Lines>(self, plan: &Plan) -> L {
@@ -45,6 +47,7 @@ impl TrialSheet {
             Self::Trials => &format!("train_rows,test_rows,correct,{},bins_per_column,error", measures.join(",")),
             Self::Predictions => "row,actual,predicted",
             Self::Probabilities => "row,actual,class,probability",
+            Self::Tuning => "chosen",
             Self::Splits => return L::headed("dataset,ratio,repeat,fold,row,set"),
         };
         L::headed(&format!("dataset,pipeline,ratio,repeat,fold,{further}"))
@@ -60,6 +63,11 @@ impl TrialSheet {
             // Every pipeline has the same splits.
             Self::Splits if row.cell.pipeline == 0 => split(plan, row, lines),
             Self::Splits => {}
+            Self::Tuning => {
+                if let Some(chosen) = row.trial.outcome.as_ref().ok().and_then(|scores| scores.chosen) {
+                    start(lines, plan, row).text(&plan.pipelines[row.cell.pipeline].candidates[chosen as usize]).end();
+                }
+            }
         }
     }
 }

@@ -3,7 +3,10 @@
 use serde::Serialize;
 use statrs::function::{beta::beta_reg, gamma::gamma_ur};
 
-use super::{differ, holm, magnitude, nemenyi, ranks, wilcoxon};
+use super::{Chances, differ, holm, magnitude, nemenyi, ranks, rope, wilcoxon};
+use crate::limits;
+use crate::problem::{Control, Error, Result, remedy};
+use crate::words::{counted, grouped, instead_of, quoted};
 
 /// With fewer, the tests' approximations fail and no pair could reach significance.
 pub const FEWEST_DATASETS: usize = 5;
@@ -24,7 +27,8 @@ pub struct Test {
 pub struct Omnibus {
     /// Friedman's test, corrected for ties.
     pub friedman: Test,
-    /// Iman and Davenport's less cautious form of it.
+    /// Iman and Davenport's less cautious form of it. Where every dataset gives the same order, the statistic is
+    /// infinite, and p is the exact chance of that.
     pub iman_davenport: Test,
     /// The least difference of mean ranks that Nemenyi's test calls real, at 5%.
     pub critical_difference: f64,
@@ -40,8 +44,12 @@ pub struct PairTest {
     pub b: usize,
     /// The datasets where `a` is better, equal and worse.
     pub record: [usize; 3],
-    /// Wilcoxon's test, and its p-value after Holm's correction over all pairs.
+    /// Wilcoxon's test, and its p-value after Holm's correction over the comparison's pairs.
     pub wilcoxon: Option<(Test, f64)>,
+    /// Whom that test favours: the sum of the ranks where `a` is better, less the sum where `b` is.
+    pub lead: f64,
+    /// By the Bayesian signed-rank test, if a rope was given.
+    pub chances: Option<Chances>,
 }
 
 /// Pipelines ranked and tested across datasets, after Demšar (2006).
@@ -58,8 +66,73 @@ pub struct Comparison {
     pub mean_ranks: Vec<f64>,
     /// Absent with too few datasets.
     pub omnibus: Option<Omnibus>,
-    /// Every pair, once.
+    /// Every pair once, or with a control every pair that it is in.
     pub pairs: Vec<PairTest>,
+    /// Which scores count as better.
+    pub lower_is_better: bool,
+    /// The pipeline that the others are tested against, if there is one.
+    pub control: Option<usize>,
+    pub(crate) rope: Option<f64>,
+    /// The names, as short as plots need them.
+    pub(crate) labels: Vec<String>,
+    pub(crate) dataset_names: Vec<String>,
+    /// By pipeline and dataset.
+    pub(crate) scores: Vec<Vec<f64>>,
+}
+
+/// How pipelines are compared.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TestOptions {
+    /// Whether the lowest score ranks first, as for a loss.
+    pub lower_is_better: bool,
+    /// The one pipeline to test the others against. Holm's correction is then over those pairs only.
+    pub control: Option<String>,
+    /// The greatest difference of scores that counts as none, for the Bayesian tests.
+    pub rope: Option<f64>,
+    /// The seed of their draws. The default is 1.
+    pub seed: u64,
+}
+
+impl Default for TestOptions {
+    fn default() -> Self {
+        Self { lower_is_better: false, control: None, rope: None, seed: 1 }
+    }
+}
+
+impl TestOptions {
+    /// Refuses what does not suit these pipelines on so many datasets.
+    pub(crate) fn check<S: AsRef<str>>(&self, pipelines: &[S], datasets: usize) -> Result<()> {
+        let control = self.control.as_ref().map(|name| {
+            pipelines.iter().position(|known| known.as_ref() == name).ok_or_else(|| {
+                Error::invalid(format_args!("there is no pipeline {} to be the control", quoted(name)))
+                    .advise(instead_of(name, pipelines))
+            })
+        });
+        let (pairs, Some(rope)) = (couples(pipelines.len(), control.transpose()?).count(), self.rope) else {
+            return Ok(());
+        };
+        if !(rope >= 0.0 && rope.is_finite()) {
+            return Err(Error::invalid(format_args!("the rope {rope} is not a finite number of 0 or more"))
+                .advise("write a margin such as 0.01"));
+        }
+        if pairs.saturating_mul(datasets) > limits::ROPE_DIFFERENCES {
+            let (pairs, limit) = (counted(pairs, "pair"), grouped(limits::ROPE_DIFFERENCES));
+            let cause = format!(
+                "{pairs} on {} make more than the limit of {limit} differences for a rope",
+                counted(datasets, "dataset")
+            );
+            return Err(Error::limit(cause).advise(remedy!["test fewer pairs, with ", Control::Control]));
+        }
+        Ok(())
+    }
+}
+
+/// The logarithm of the number of ways to deal out these ranks.
+fn log_orders(ranks: &[f64]) -> f64 {
+    let (mut sorted, log_factorial) = (ranks.to_vec(), |count: usize| libm::lgamma(count as f64 + 1.0));
+    sorted.sort_by(f64::total_cmp);
+    log_factorial(ranks.len()) - sorted.chunk_by(|a, b| a == b).map(|tied| log_factorial(tied.len())).sum::<f64>()
 }
 
 fn omnibus(mean_ranks: &[f64], tie_term: f64, datasets: usize) -> Omnibus {
@@ -72,32 +145,53 @@ fn omnibus(mean_ranks: &[f64], tie_term: f64, datasets: usize) -> Omnibus {
     };
     // The share of disagreement between datasets. Without any, F is infinite.
     let unexplained = Some(1.0 - chi_square / (n * (k - 1.0))).filter(|&share| share > 1e-12).unwrap_or(0.0);
-    let iman_davenport = Test {
-        statistic: (n - 1.0) * (1.0 - unexplained) / unexplained,
-        p: beta_reg((k - 1.0) * (n - 1.0) / 2.0, (k - 1.0) / 2.0, unexplained),
+    let p = match unexplained > 0.0 {
+        true => beta_reg((k - 1.0) * (n - 1.0) / 2.0, (k - 1.0) / 2.0, unexplained),
+        false => libm::exp((1.0 - n) * log_orders(mean_ranks)),
     };
+    let iman_davenport = Test { statistic: (n - 1.0) * (1.0 - unexplained) / unexplained, p };
     Omnibus { friedman, iman_davenport, critical_difference: nemenyi::critical_difference(mean_ranks.len(), datasets) }
 }
 
+/// Each pipeline's mean rank over the datasets, and `Σ (t³ − t)` over the ties. More merit is better.
+pub fn mean_ranks(merits: &[Vec<f64>]) -> (Vec<f64>, f64) {
+    let (datasets, mut rank_sums, mut tie_term) = (merits.first().map_or(0, Vec::len), vec![0.0; merits.len()], 0.0);
+    for dataset in 0..datasets {
+        let demerits: Vec<f64> = merits.iter().map(|row| -row[dataset]).collect();
+        let (ranks, ties) = ranks(&demerits, magnitude(&demerits));
+        rank_sums.iter_mut().zip(ranks).for_each(|(sum, rank)| *sum += rank);
+        tie_term += ties;
+    }
+    (rank_sums.iter().map(|sum| sum / datasets as f64).collect(), tie_term)
+}
+
+/// Each two of so many, or only those with the control, in rising order.
+pub fn couples(count: usize, control: Option<usize>) -> impl Iterator<Item = (usize, usize)> {
+    let all = (0..count).flat_map(move |a| (a + 1..count).map(move |b| (a, b)));
+    all.filter(move |&(a, b)| control.is_none_or(|control| control == a || control == b))
+}
+
 impl Comparison {
-    /// `scores[pipeline][dataset]` are finite, and `merit` turns them so that more is better.
-    pub(crate) fn new(names: Vec<String>, scores: &[Vec<f64>], merit: impl Fn(f64) -> f64) -> Self {
-        let datasets = scores.first().map_or(0, Vec::len);
-        let merits: Vec<Vec<f64>> = scores.iter().map(|row| row.iter().map(|&score| merit(score)).collect()).collect();
-        let (mut rank_sums, mut tie_term) = (vec![0.0; scores.len()], 0.0);
-        for dataset in 0..datasets {
-            let demerits: Vec<f64> = merits.iter().map(|row| -row[dataset]).collect();
-            let (ranks, ties) = ranks(&demerits, magnitude(&demerits));
-            rank_sums.iter_mut().zip(ranks).for_each(|(sum, rank)| *sum += rank);
-            tie_term += ties;
-        }
-        let mean_ranks: Vec<f64> = rank_sums.iter().map(|sum| sum / datasets as f64).collect();
+    /// `scores[pipeline][dataset]` are finite.
+    pub(crate) fn new(
+        names: Vec<String>,
+        dataset_names: Vec<String>,
+        scores: Vec<Vec<f64>>,
+        options: &TestOptions,
+    ) -> Self {
+        let (datasets, sign) = (dataset_names.len(), if options.lower_is_better { -1.0 } else { 1.0 });
+        let merits: Vec<Vec<f64>> = scores.iter().map(|row| row.iter().map(|score| sign * score).collect()).collect();
+        let (mean_ranks, tie_term) = mean_ranks(&merits);
+        let control = names.iter().position(|name| Some(name) == options.control.as_ref());
         let testable = datasets >= FEWEST_DATASETS && scores.len() > 1;
-        let couples: Vec<(usize, usize)> =
-            (0..scores.len()).flat_map(|a| (a + 1..scores.len()).map(move |b| (a, b))).collect();
-        let tests: Vec<(f64, f64)> =
+        let couples: Vec<(usize, usize)> = couples(scores.len(), control).collect();
+        let tests: Vec<_> =
             couples.iter().filter(|_| testable).map(|&(a, b)| wilcoxon::signed_rank(&merits[a], &merits[b])).collect();
-        let adjusted = holm(&tests.iter().map(|test| test.1).collect::<Vec<_>>());
+        let adjusted = holm(&tests.iter().map(|test| test.p).collect::<Vec<_>>());
+        let chances = options.rope.map(|rope| {
+            let differences = |&(a, b): &(usize, usize)| merits[a].iter().zip(&merits[b]).map(|(a, b)| a - b).collect();
+            rope::signed_rank(&couples.iter().map(differences).collect::<Vec<_>>(), rope, options.seed)
+        });
         let pair = |(at, &(a, b)): (usize, &(usize, usize))| {
             let mut record = [0; 3];
             merits[a].iter().zip(&merits[b]).for_each(|(&a, &b)| {
@@ -107,16 +201,24 @@ impl Comparison {
                 a,
                 b,
                 record,
-                wilcoxon: tests.get(at).map(|&(statistic, p)| (Test { statistic, p }, adjusted[at])),
+                wilcoxon: tests.get(at).map(|test| (Test { statistic: test.statistic, p: test.p }, adjusted[at])),
+                lead: tests.get(at).map_or(0.0, |test| test.lead),
+                chances: chances.as_ref().map(|all| all[at]),
             }
         };
         Self {
+            labels: names.clone(),
             names,
             datasets,
             mean_scores: scores.iter().map(|row| row.iter().sum::<f64>() / datasets as f64).collect(),
             omnibus: testable.then(|| omnibus(&mean_ranks, tie_term, datasets)),
             mean_ranks,
             pairs: couples.iter().enumerate().map(pair).collect(),
+            lower_is_better: options.lower_is_better,
+            control,
+            rope: options.rope,
+            dataset_names,
+            scores,
         }
     }
 
@@ -131,6 +233,7 @@ impl Comparison {
     pub fn pair(&self, a: usize, b: usize) -> Option<PairTest> {
         let found = self.pairs[self.pairs.binary_search_by_key(&(a.min(b), a.max(b)), |pair| (pair.a, pair.b)).ok()?];
         let [wins, ties, losses] = found.record;
-        Some(if a < b { found } else { PairTest { a, b, record: [losses, ties, wins], ..found } })
+        let (lead, chances) = (-found.lead, found.chances.map(Chances::flipped));
+        Some(if a < b { found } else { PairTest { a, b, record: [losses, ties, wins], lead, chances, ..found } })
     }
 }

@@ -4,16 +4,21 @@ use super::{differ, magnitude, normal_cdf, ranks};
 
 const MOST_EXACT: usize = 50;
 
-/// The sum of the ranks where `a` is higher, and the p-value.
-pub fn signed_rank(a: &[f64], b: &[f64]) -> (f64, f64) {
+pub struct SignedRank {
+    /// The sum of the ranks where `a` is higher.
+    pub statistic: f64,
+    /// That less the sum where `b` is.
+    pub lead: f64,
+    pub p: f64,
+}
+
+pub fn signed_rank(a: &[f64], b: &[f64]) -> SignedRank {
     let scale = magnitude(a.iter().chain(b));
     let differences: Vec<f64> = a.iter().zip(b).filter(|&(&a, &b)| differ(a, b, scale)).map(|(a, b)| a - b).collect();
     let (ranks, tie_term) = ranks(&differences.iter().map(|difference| difference.abs()).collect::<Vec<_>>(), scale);
     let statistic = ranks.iter().zip(&differences).filter(|pair| *pair.1 > 0.0).fold(0.0, |sum, pair| sum + pair.0);
-    (
-        statistic,
-        if ranks.len() <= MOST_EXACT { exact(statistic, &ranks) } else { normal(statistic, ranks.len(), tie_term) },
-    )
+    let p = if ranks.len() <= MOST_EXACT { exact(statistic, &ranks) } else { normal(statistic, ranks.len(), tie_term) };
+    SignedRank { statistic, lead: 2.0 * statistic - ranks.iter().sum::<f64>(), p }
 }
 
 /// Counts the sign patterns by their sum of doubled ranks, which are whole even with ties.
@@ -56,7 +61,7 @@ mod tests {
         let approximate = |row: &Vec<&str>| {
             let (a, b) = (scores(row[1]), scores(row[2]));
             let sizes: Vec<f64> = a.iter().zip(&b).map(|(a, b)| (a - b).abs()).filter(|&size| size > 0.0).collect();
-            normal(signed_rank(&a, &b).0, sizes.len(), ranks(&sizes, 1.0).1)
+            normal(signed_rank(&a, &b).statistic, sizes.len(), ranks(&sizes, 1.0).1)
         };
         let plain: Vec<f64> = expected("wilcoxon-normal").iter().map(approximate).collect();
         assert_eq!(plain.len(), 10);

@@ -37,6 +37,8 @@ pub(crate) struct ModelRecord {
     pub classifier: String,
     pub seed: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuned: Option<Tuned>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threshold_choice: Option<ThresholdChoice>,
     #[serde(flatten)]
     pub habits: Habits,
@@ -49,6 +51,14 @@ pub(crate) struct ModelRecord {
     pub reference: Option<Reference>,
     #[serde(skip)]
     pub shortfalls: FitWarnings,
+}
+
+/// How its specs were chosen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tuned {
+    /// A measure's name.
+    pub by: String,
+    pub settings: usize,
 }
 
 /// What a threshold was chosen for, and how it did out of fold.

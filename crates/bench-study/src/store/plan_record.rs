@@ -17,6 +17,10 @@ pub struct PlanRecord {
     save: SaveRecord,
     measures: Vec<String>,
     rank_by: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    control: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rope: Option<f64>,
     datasets: Vec<DatasetRecord>,
     pipelines: Vec<PipelineRecord>,
     keys: Vec<String>,
@@ -84,6 +88,11 @@ struct PipelineRecord {
     discretizer: String,
     classifier: String,
     leaky_twin_of: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
+    /// The settings that it is tuned among.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    candidates: Vec<String>,
 }
 
 /// Moves the fields that a record and its working type have in common.
@@ -104,7 +113,7 @@ macro_rules! moved_dataset {
 
 macro_rules! moved_pipeline {
     ($from:expr => $to:ident) => {
-        moved!($from => $to { name, discretizer, classifier, leaky_twin_of })
+        moved!($from => $to { name, discretizer, classifier, leaky_twin_of, label, candidates })
     };
 }
 
@@ -132,7 +141,7 @@ macro_rules! moved_resampling {
 impl From<Plan> for PlanRecord {
     fn from(plan: Plan) -> Self {
         moved!(plan => Self {
-            name, release, seed, config;
+            name, release, seed, config, control, rope;
             resampling: moved_resampling!(plan.resampling, Scheme => SchemeRecord, Generator => GeneratorRecord, ResamplingRecord),
             save: moved!(plan.save => SaveRecord { predictions, probabilities, splits }),
             measures: plan.measures.iter().map(|measure| measure.name().to_owned()).collect(),
@@ -150,7 +159,12 @@ impl PlanRecord {
         let is_later = |name: &String| {
             Measure::named(name).is_some_and(|measure| measure.needs_positive() || measure == Measure::Gini)
         };
-        if self.measures.iter().any(is_later) {
+        let has_more = |pipeline: &PipelineRecord| pipeline.label.is_some() || !pipeline.candidates.is_empty();
+        if self.measures.iter().any(is_later)
+            || self.pipelines.iter().any(has_more)
+            || self.control.is_some()
+            || self.rope.is_some()
+        {
             return 3;
         }
         let follows_time = matches!(self.resampling.scheme, SchemeRecord::Earlier(_) | SchemeRecord::Periods(_));
@@ -160,7 +174,7 @@ impl PlanRecord {
     /// Nothing if it does not hold together.
     pub fn into_plan(self) -> Option<Plan> {
         let plan = moved!(self => Plan {
-            name, release, seed, config;
+            name, release, seed, config, control, rope;
             resampling: moved_resampling!(self.resampling, SchemeRecord => Scheme, GeneratorRecord => Generator, Resampling),
             save: moved!(self.save => Save { predictions, probabilities, splits }),
             measures: self.measures.iter().map(|name| Measure::named(name)).collect::<Option<_>>()?,

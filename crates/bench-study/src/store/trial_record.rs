@@ -40,6 +40,8 @@ enum Addition {
     Weighted(u32, Vec<f64>, Vec<[f64; 2]>),
     /// From journal 3 on: the positive class's KS and average precision.
     Ranking([f64; 2]),
+    /// From journal 3 on: the setting that tuning chose.
+    Chosen(u32),
 }
 
 fn scores_record(scores: &Scores) -> ScoresRecord<'_> {
@@ -69,7 +71,7 @@ fn additions(scores: &Scores) -> impl Iterator<Item = Addition> {
         let bands = scores.calibration.iter().map(|band| [band.rows, band.correct]);
         Addition::Weighted(scores.correct, scores.confusion.0.iter().map(|cell| cell.2).collect(), bands.collect())
     });
-    weighted.into_iter().chain(scores.ranking.map(Addition::Ranking))
+    weighted.into_iter().chain(scores.ranking.map(Addition::Ranking)).chain(scores.chosen.map(Addition::Chosen))
 }
 
 /// Appends the trial's bytes.
@@ -100,6 +102,7 @@ fn scores(record: ScoresRecord<'_>) -> Scores {
         brier: record.brier,
         auc: record.auc,
         ranking: None,
+        chosen: None,
         confusion: Confusion(record.confusion.iter().map(|cell| (cell.0, cell.1, f64::from(cell.2))).collect()),
         calibration: record.calibration.into_iter().map(band).collect(),
         binned_columns: record.binned_columns,
@@ -113,6 +116,7 @@ fn scores(record: ScoresRecord<'_>) -> Scores {
 impl Addition {
     fn apply(self, scores: &mut Scores) {
         match self {
+            Self::Chosen(candidate) => scores.chosen = Some(candidate),
             Self::Ranking(figures) => scores.ranking = Some(figures),
             Self::Weighted(correct, cells, bands) => {
                 (scores.correct, scores.weighted) = (correct, true);

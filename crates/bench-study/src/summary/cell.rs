@@ -1,5 +1,7 @@
 //! The figures of one dataset, pipeline and ratio.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::Row;
@@ -10,6 +12,9 @@ use crate::stats::{Estimate, corrected_mean};
 
 /// Published figures have four decimals, so they equal ours within half of the last.
 const PRINTED_PRECISION: f64 = 0.5e-4 + 1e-12;
+
+/// The range of fewer splits holds less than 99% of further ones.
+pub const SPLITS_FOR_99: u32 = 199;
 
 /// NaN where there are too few trials.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +62,8 @@ pub struct CellSummary {
     pub confusion: Vec<((u32, u32), f64)>,
     pub calibration: Vec<Band>,
     pub stability: Vec<ColumnStability>,
+    /// Each setting that tuning chose, with its splits, from the commonest.
+    pub choices: Vec<(usize, u32)>,
     /// A trial's mean seconds in each of its three stages.
     pub seconds: [f64; 3],
 }
@@ -64,6 +71,11 @@ pub struct CellSummary {
 impl CellSummary {
     pub fn spread(&self, measure: Measure) -> Spread {
         self.spreads[measure as usize]
+    }
+
+    /// A measure's mean; NaN if a trial failed.
+    pub fn score(&self, measure: Measure) -> f64 {
+        if self.failed == 0 { self.spread(measure).mean } else { f64::NAN }
     }
 
     /// The column whose bins agree least between splits, and the mean agreement of all.
@@ -147,6 +159,7 @@ pub(super) struct Tallying {
     confusion: HashMap<(u32, u32), f64>,
     calibration: [Band; CONFIDENCE_BANDS],
     cuts: CutLog,
+    choices: BTreeMap<usize, u32>,
     nanoseconds: [u64; 3],
 }
 
@@ -163,6 +176,7 @@ impl Tallying {
             }
         };
         self.running.iter_mut().zip(measures).for_each(|(running, &value)| running.add(value));
+        scores.chosen.into_iter().for_each(|chosen| *self.choices.entry(chosen as usize).or_default() += 1);
         self.bins.add(scores.bins_per_column());
         self.accuracies.push(measures[Measure::Accuracy as usize]);
         self.train_rows += u64::from(trial.train_rows);
@@ -203,7 +217,10 @@ impl Tallying {
         let figure = plan.datasets[cell.dataset].published.iter().find(|published| Some(published.0) == cell.ratio);
         let mut confusion: Vec<_> = self.confusion.into_iter().collect();
         confusion.sort_unstable_by_key(|cell| cell.0);
+        let mut choices: Vec<_> = self.choices.into_iter().collect();
+        choices.sort_by_key(|choice| std::cmp::Reverse(choice.1));
         let summary = CellSummary {
+            choices,
             cell,
             trials: by_size.len() as u32,
             failed: self.failed,

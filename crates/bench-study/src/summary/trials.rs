@@ -26,6 +26,7 @@ fn decode(plan: &Plan, (cell, split, bytes): &(Cell, u32, Vec<u8>)) -> Result<Ro
         let mut pairs =
             scores.confusion.0.iter().map(|cell| (cell.0, cell.1)).chain(scores.predictions.iter().copied());
         pairs.all(|(actual, predicted)| (actual.max(predicted) as usize) < classes)
+            && scores.chosen.is_none_or(|chosen| (chosen as usize) < plan.pipelines[cell.pipeline].candidates.len())
     };
     let trial = decode_trial(bytes).filter(fits).ok_or_else(|| {
         Error::stored("a stored trial does not fit study.json")

@@ -22,7 +22,10 @@ fn the_chi2_family_differs_in_what_conflict_it_allows() {
     assert_eq!(Chi2::modified().cuts(&table).points(), [1.5, 2.5]);
     // It lowers ξ from 1/10 to 1/20, and the second would raise it to 11/30.
     assert_eq!(Chi2::extended().cuts(&table).points(), [2.5]);
-    let step = Chi2::extended().trace(&table).steps[0];
+    let steps = Chi2::extended().trace(&table).steps;
+    // At alpha 0.5 and 0.4 the first pair is refused.
+    assert_eq!([steps[0].action, steps[1].action], [Action::Reject; 2]);
+    let step = steps[2];
     assert!(
         step.action == Action::Merge
             && (step.statistic - 20.0 / 19.0).abs() < 1e-9
@@ -37,7 +40,9 @@ fn extended_chi2_normalises_the_distance_to_the_threshold() {
     // Divided by √(2v) these are 0.322 and 0.293, so the order turns round.
     let table = column(&[&[20, 20, 0], &[20, 20, 0], &[2, 3, 5], &[3, 2, 5], &[0, 40, 0]]);
     let wider = column(&[&[20, 20, 0], &[20, 20, 0], &[4, 6, 10], &[6, 4, 10], &[0, 40, 0]]);
-    let first_merge = |method: Chi2, table: &Histogram| method.trace(table).steps[0].at;
+    let first_merge = |method: Chi2, table: &Histogram| {
+        method.trace(table).steps.iter().find(|step| step.action == Action::Merge).unwrap().at
+    };
     assert_eq!((first_merge(Chi2::modified(), &wider), first_merge(Chi2::extended(), &wider)), (3.5, 1.5));
     // With half the rows χ² is 0.4, and 0.986 / 2 beats 0.322.
     assert_eq!(first_merge(Chi2::extended(), &table), 3.5);

@@ -29,7 +29,7 @@ pub fn distribution(summary: &Summary, dataset: usize) -> Result<Drawing> {
         .collect();
     let label = |cell: &CellSummary| {
         let ratio = cell.cell.ratio.filter(|_| summary.ratios() > 1).map(|ratio| format!(" at {ratio}"));
-        format!("{}{}", plan.pipelines[cell.cell.pipeline].name, ratio.unwrap_or_default())
+        format!("{}{}", summary.labels[cell.cell.pipeline], ratio.unwrap_or_default())
     };
     let left = 40.0 + widest(cells.iter().map(|cell| label(cell)), TEXT, LABEL_ROOM);
     let (width, bottom) = ((left + 700.0).max(1200.0), 100.0 + ROW * cells.len() as f64);

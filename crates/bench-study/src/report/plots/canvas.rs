@@ -10,6 +10,7 @@ use resvg::{tiny_skia, usvg};
 
 pub use super::fonts::width_of;
 use super::fonts::{Fonts, font, lack_of_font};
+use super::pdf;
 use crate::problem::{Error, Result, Warning};
 use crate::store::write_file;
 use crate::words::printable;
@@ -199,17 +200,35 @@ impl Drawing {
         write_file(&folder.join(format!("{name}.png")), &self.png()?)
     }
 
+    fn tree(&self) -> Result<usvg::Tree> {
+        let resolvers = usvg::Resolvers { font: &Fonts, ..usvg::Resolvers::default() };
+        usvg::Tree::from_str(&self.svg, &usvg::Options::default(), &resolvers).map_err(unplotted)
+    }
+
+    /// As PDF, with its letters as outlines.
+    pub fn pdf(&self) -> Result<Vec<u8>> {
+        pdf::of_tree(&self.tree()?).map_err(unplotted)
+    }
+
     /// As PNG.
     pub fn png(&self) -> Result<Vec<u8>> {
-        let resolvers = usvg::Resolvers { font: &Fonts, ..usvg::Resolvers::default() };
-        let tree = usvg::Tree::from_str(&self.svg, &usvg::Options::default(), &resolvers).map_err(unplotted)?;
+        Self::png_of(&self.tree()?)
+    }
+
+    /// Both, with the text laid out once.
+    pub(crate) fn png_and_pdf(&self) -> Result<[Vec<u8>; 2]> {
+        let tree = self.tree()?;
+        Ok([Self::png_of(&tree)?, pdf::of_tree(&tree).map_err(unplotted)?])
+    }
+
+    fn png_of(tree: &usvg::Tree) -> Result<Vec<u8>> {
         // The usual width then makes 300 dots an inch across a page. Huge figures are scaled down.
         let scale = (6e6 / (tree.size().width() * tree.size().height())).sqrt().min(1.5);
         let (width, height) = ((tree.size().width() * scale) as u32, (tree.size().height() * scale) as u32);
         let mut pixels =
             tiny_skia::Pixmap::new(width.max(1), height.max(1)).ok_or_else(|| unplotted("it is too large"))?;
         pixels.fill(tiny_skia::Color::WHITE);
-        resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
+        resvg::render(tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
         encoder.set_color(png::ColorType::Rgba);

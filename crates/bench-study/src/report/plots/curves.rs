@@ -19,7 +19,7 @@ fn shown(summary: &Summary, datasets: std::ops::Range<usize>) -> (Vec<usize>, St
     if all <= PALETTE.len() {
         return ((0..all).collect(), String::new());
     }
-    let mut best = summary.best_over(datasets);
+    let mut best = summary.best_over(&datasets.collect::<Vec<_>>());
     best.truncate(PALETTE.len());
     let note = format!("; the best {} of {all} pipelines", best.len());
     (best, note)
@@ -29,7 +29,7 @@ fn series_keys<'a>(summary: &'a Summary, pipelines: &'a [usize]) -> impl Iterato
     pipelines
         .iter()
         .enumerate()
-        .map(|(series, &pipeline)| (Key::Marker(Marker::Series(series)), summary.plan.pipelines[pipeline].name.clone()))
+        .map(|(series, &pipeline)| (Key::Marker(Marker::Series(series)), summary.labels[pipeline].clone()))
 }
 
 fn accuracy_legend(summary: &Summary, pipelines: &[usize]) -> Legend {

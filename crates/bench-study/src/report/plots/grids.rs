@@ -80,7 +80,7 @@ pub fn overview(summary: &Summary) -> Result<Drawing> {
     let grid = Grid {
         title: format!("Mean {}", plan.rank_by.title()),
         subtitle: "On each dataset, the best pipeline is darkest and the worst is lightest".to_owned(),
-        rows: pipelines.iter().map(|&pipeline| plan.pipelines[pipeline].name.as_str()).collect(),
+        rows: pipelines.iter().map(|&pipeline| summary.labels[pipeline].as_str()).collect(),
         columns: plan.datasets.iter().map(|dataset| dataset.name.as_str()).collect(),
         axes: ["pipeline", "dataset"],
         cell: (
@@ -94,7 +94,7 @@ pub fn overview(summary: &Summary) -> Result<Drawing> {
             ("none".to_owned(), 0.0)
         } else {
             (
-                fixed(score, 3),
+                if score != 0.0 && score.abs() < 0.0095 { format!("{score:.0e}") } else { fixed(score, 3) },
                 if best > worst { 0.06 + 0.88 * (plan.rank_by.merit(score) - worst) / (best - worst) } else { 0.3 },
             )
         }
@@ -115,10 +115,7 @@ pub fn confusion(summary: &Summary, dataset: usize, pipeline: usize) -> Result<D
     let side = (520.0 / classes.len() as f64).clamp(40.0, 170.0).round();
     let grid = Grid {
         title: format!("Confusion on {}", plan.name),
-        subtitle: format!(
-            "Percent of each actual class, for {}{at_ratio}{some}",
-            summary.plan.pipelines[pipeline].name
-        ),
+        subtitle: format!("Percent of each actual class, for {}{at_ratio}{some}", summary.labels[pipeline]),
         rows: names.clone(),
         columns: names,
         axes: ["actual", "predicted"],

@@ -22,7 +22,7 @@ pub fn critical_difference(comparison: &Comparison, critical: f64, measure: &str
     let order = comparison.order();
     let ranks: Vec<f64> = order.iter().map(|&at| comparison.mean_ranks[at]).collect();
     let labels: Vec<String> =
-        order.iter().zip(&ranks).map(|(&at, rank)| format!("{} ({rank:.2})", comparison.names[at])).collect();
+        order.iter().zip(&ranks).map(|(&at, rank)| format!("{} ({rank:.2})", comparison.labels[at])).collect();
     let (bars, on_left) = (cliques(&ranks, critical), order.len().div_ceil(2));
     let [left_room, right_room] =
         [&labels[..on_left], &labels[on_left..]].map(|side| widest(side, TEXT, LABEL_ROOM) + 60.0);
