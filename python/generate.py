@@ -16,7 +16,12 @@ CLASS_NAMES = {"chimerge": "ChiMerge", "none": "NoBins", "kdb-ensemble": "KDBEns
 ACRONYMS = {"mdlp", "caim", "cacc", "pkid", "modl", "tan", "aode", "kdb"}
 # An estimator must be usable without arguments, so an option that a spec requires gets a default.
 REQUIRED = {("manual", "cuts"): "(0.0,)"}
-BASES = {"additive": "TableClassifier", "auto": "TableClassifier", "scorecard": "RegressionClassifier"}
+BASES = {
+    "additive": "TableClassifier",
+    "auto": "TableClassifier",
+    "naive-bayes": "CountingClassifier",
+    "scorecard": "RegressionClassifier",
+}
 
 Parameter = tuple[str, str, str, str]
 """Its name, type, default and meaning."""
@@ -56,6 +61,7 @@ from ._base import File, Names, Option, Special, Tokens
 from ._classifier import Classifier, Threshold
 from ._discretizer import Discretizer, Encoding
 from ._factors import RegressionClassifier, TableClassifier
+from ._pieces import CountingClassifier
 '''
 
 

@@ -7,6 +7,7 @@ from ._findings import Comparison, StudyResults
 from ._load import load
 from ._methods import *
 from ._native import TabayesWarning, __version__
+from ._pieces import merge
 from ._reports import Drift, Evaluation
 from ._study import run_study
 
@@ -20,6 +21,7 @@ __all__ = [
     "__version__",
     "compare",
     "load",
+    "merge",
     "run_study",
 ]
 __all__ += _methods.__all__

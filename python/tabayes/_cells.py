@@ -25,12 +25,17 @@ def text_of(value: object) -> str:
     return str(value)
 
 
+def add_numbers(columns: Columns, name: str, values: NDArray[Any]) -> None:
+    """Doubles are not copied."""
+    columns.matrix([name], np.require(values, np.float64, "A")[:, None])
+
+
 def add_array(columns: Columns, name: str, values: NDArray[Any], gaps: NDArray[np.bool_] | None = None) -> None:
     kind = values.dtype.kind
     if np.ma.isMaskedArray(values):
         add_series(columns, name, pd.Series(values))
     elif kind == "f" or (kind == "u" and values.max(initial=0) >= _WHOLE_LIMIT):
-        columns.numbers(name, np.require(values if gaps is None else np.where(gaps, np.nan, values), np.float64, "A"))
+        add_numbers(columns, name, values if gaps is None else np.where(gaps, np.nan, values))
     elif kind in "iu":
         columns.wholes(name, np.require(values, np.int64, ["A", "C"]), gaps)
     elif kind == "b":
@@ -38,7 +43,7 @@ def add_array(columns: Columns, name: str, values: NDArray[Any], gaps: NDArray[n
     elif kind == "M":
         columns.moments(name, (values.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"), False)
     elif kind == "m":
-        columns.numbers(name, values / np.timedelta64(1, "D"))
+        add_numbers(columns, name, values / np.timedelta64(1, "D"))
     elif kind == "c":
         raise ValueError(f"Complex data not supported: column {name!r} holds complex numbers; take their parts")
     else:
@@ -51,7 +56,7 @@ def _add_objects(columns: Columns, name: str, values: NDArray[Any]) -> None:
     types = {type(value) for value in values[~gaps]} if kind.startswith("mixed") or kind == "unknown-array" else set()
     is_amount = [issubclass(kind, int | float | decimal.Decimal | np.number) for kind in types]
     if kind in ("empty", "floating", "mixed-integer-float", "decimal") or (is_amount and all(is_amount)):
-        columns.numbers(name, np.where(gaps, np.nan, values).astype(np.float64))
+        add_numbers(columns, name, np.where(gaps, np.nan, values))
     elif kind == "integer":
         whole = np.where(gaps, 0, values)
         add_array(columns, name, whole.astype(np.int64 if abs(whole).max() < _WHOLE_LIMIT else np.float64), gaps)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
+from . import _dask, _tables
 from ._base import Option, from_spec, seed_of, spec_of
 from ._cells import text_of
 from ._decisions import Deciding
@@ -75,29 +76,44 @@ class Classifier(ClassifierMixin, Deciding):  # type: ignore[misc]
         """Fits the cuts and the classifier. A row of weight w counts as w rows; a row without a label is left out."""
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        self._fit(X, y, sample_weight)
+        if _dask.is_frame(X):
+            self._fit_partitions(X, y, sample_weight)
+        else:
+            self._fit(X, y, sample_weight)
         return self
+
+    def _fit_partitions(self, X: Any, y: Any, sample_weight: Any) -> None:
+        raise TypeError(f"{type(self).__name__} needs all its rows at once; compute the frame, or use NaiveBayes")
 
     def predict(self, X: Any, *, positive: Any = None, threshold: float | None = None) -> NDArray[Any]:
         """Each row's label: the likeliest, with a tie going to the first in `classes_`.
 
         With a threshold, given here or in fitting, it is the positive class wherever that has at least that probability.
         """
+        if _dask.is_frame(X):
+            return _dask.predict(self, X, positive=positive, threshold=threshold)  # type: ignore[no-any-return]
         if threshold is not None or self._fitted().threshold() is not None:
             return np.take(self._labels, self._decider(positive, threshold).predicted(self._query(X), self._work()))
         best: NDArray[np.intp] = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        return np.asarray(self.classes_)[best]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each row's probabilities, in the order of `classes_`."""
-        return self._by_class(self._fitted().probabilities(self._query(X), self._work()))
+        if _dask.is_frame(X):
+            return _dask.predict_proba(self, X)  # type: ignore[no-any-return]
+        model = self._fitted()
+        row = _tables.only_row(X, self._columns if hasattr(self, "feature_names_in_") else None)
+        is_whole = row is not None and len(row) == len(self._columns) == len(self._attributes)
+        at_once = model.row_probabilities(row) if row is not None and is_whole else None
+        return self._by_class(model.probabilities(self._query(X), self._work()) if at_once is None else at_once)
 
     def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
         """Their natural logarithms, which stay finite where a probability is too small for a float."""
         return self._by_class(self._fitted().log_probabilities(self._query(X), self._work()))
 
     def _by_class(self, figures: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.take(figures.reshape(-1, len(self._order)), self._order, axis=1)
+        rows = figures.reshape(-1, len(self._order))
+        return rows if self._order.tolist() == list(range(len(self._order))) else rows.take(self._order, axis=1)
 
     def explain(self, X: Any, row: int = 0) -> Explanation:
         """The arithmetic behind the prediction for one row of `X`, by its position from 0."""

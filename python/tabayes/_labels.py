@@ -62,9 +62,9 @@ class Labels:
         """What a model file must remember to give the labels their type again."""
         return self.values.dtype.name if self.values.dtype.kind in "iufbM" else None
 
-    def typed(self, class_names: Sequence[str]) -> NDArray[Any]:
-        """The labels that the engine's classes stand for."""
-        position = {_plain(name): at for at, name in reversed(list(enumerate(self.names)))}
+    def typed(self, class_names: Sequence[str], own_names: Sequence[str] | None = None) -> NDArray[Any]:
+        """The labels that the engine's classes stand for. `own_names` are the values' names, if not the usual ones."""
+        position = {_plain(name): at for at, name in reversed(list(enumerate(own_names or self.names)))}
         return self.values[[position[_plain(name)] for name in class_names]]
 
 

@@ -9,6 +9,7 @@ from ._base import File, Names, Option, Special, Tokens
 from ._classifier import Classifier, Threshold
 from ._discretizer import Discretizer, Encoding
 from ._factors import RegressionClassifier, TableClassifier
+from ._pieces import CountingClassifier
 
 
 __all__ = [
@@ -1028,7 +1029,7 @@ class NoBins(Discretizer):
         self.n_jobs = n_jobs
 
 
-class NaiveBayes(Classifier):
+class NaiveBayes(CountingClassifier):
     """`naive-bayes`: attributes are independent given the class.
 
     Mitchell (1997); John and Langley (1995) for kernels.

@@ -34,7 +34,7 @@ class Cells:
         if not isinstance(X, np.ndarray | pd.DataFrame):
             X = nw.from_native(X, pass_through=True)
             if isinstance(X, nw.LazyFrame):
-                raise TypeError("a lazy frame has no rows yet; collect it first")
+                raise TypeError("a lazy frame has no rows yet; collect or compute it first")
         if isinstance(X, pd.DataFrame | nw.DataFrame):
             if any(isinstance(name, str) for name in X.columns):
                 self.names = [str(name) for name in X.columns]
@@ -64,6 +64,15 @@ class Cells:
                 _cells.add_other(columns, names[at], X[:, at])
             else:
                 _cells.add_array(columns, names[at], X[:, at])
+
+
+def only_row(X: Any, names: list[str] | None) -> list[Any] | None:
+    """The cells of a table of one row, if they can be had at once. A frame's columns must have these `names`."""
+    if type(X) is pd.DataFrame:
+        X = X.to_numpy() if len(X) == 1 and names in (None, X.columns.tolist()) else None
+    if type(X) is np.ndarray:
+        return X[0].tolist() if X.ndim == 2 and len(X) == 1 and X.dtype.kind in "fiuO" else None  
+    return X[0] if type(X) is list and len(X) == 1 and type(X[0]) is list else None
 
 
 def _reading(options: Mapping[str, Any]) -> dict[str, list[str]]:
@@ -127,7 +136,7 @@ def _add_weights(columns: Columns, sample_weight: Any, rows: int, taken: Sequenc
     if weights.shape != (rows,):
         raise ValueError(f"sample_weight has the shape {weights.shape}; give one weight for each of {rows} rows")
     name = _unused("sample_weight", taken)
-    columns.numbers(name, weights)
+    _cells.add_numbers(columns, name, weights)
     return name
 
 

@@ -11,6 +11,7 @@ mod export;
 mod init;
 mod inspect;
 mod list_methods;
+mod merge;
 mod predict;
 mod reading;
 mod sbatch_options;
@@ -95,6 +96,9 @@ enum Command {
     /// Show how far each column, and the score, has moved since training
     #[command(after_help = "Example:\n  bench-runner drift churn.json april.csv")]
     Drift(drift::Args),
+    /// Add up naive Bayes models that were trained on pieces of a table with the same bins
+    #[command(after_help = "Example:\n  bench-runner merge march.json april.json --model spring.json")]
+    Merge(merge::Args),
     /// Show the arithmetic behind one prediction
     #[command(after_help = "Example:\n  bench-runner explain iris.json data/iris.csv --row 71")]
     Explain(explain::Args),
@@ -174,6 +178,7 @@ pub fn run(methods: &Methods, program: &[OsString], mut arguments: Vec<OsString>
         Command::Predict(args) => predict::run(&args),
         Command::Evaluate(args) => evaluate::run(&args),
         Command::Drift(args) => drift::run(&args),
+        Command::Merge(args) => merge::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Serve(args) => serve::run(args, methods),

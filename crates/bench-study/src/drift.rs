@@ -191,7 +191,7 @@ impl SavedModel {
         let uncounted: Vec<String> =
             score.is_none().then(|| "its score".to_owned()).into_iter().chain(uncounted).collect();
         let lack = Error::invalid(format_args!("the model holds no training counts of {}", listed(&uncounted, 6)))
-            .advise("train it again with this release");
+            .advise("train it again with this release, in one piece");
         if columns.iter().all(Option::is_none) && score.is_none() {
             return Err(lack);
         }

@@ -64,6 +64,7 @@ pub(crate) use moment::iso_moment;
 pub use options::{Arity, ReadOption, ReadOptions};
 pub use query::{QueryBatch, QueryReader, typed_value};
 pub use reader::Reader;
+pub use record::composed;
 pub use rules::Rules;
 pub use site::Site;
 pub use source::{Source, read_text};

@@ -20,6 +20,7 @@
 //! |---|---|
 //! | read a table | [`Source`], [`Frame`], [`ReadOptions`], [`Loaded`] |
 //! | fit, save and use a model | [`Methods`], [`Recipe`], [`SavedModel`] |
+//! | fit a table larger than memory | [`Streamed`], [`SavedModel::recount`], [`SavedModel::merge`] |
 //! | put a model to work | [`Evaluation`], [`Answers`], [`Drift`], [`Dialect`] |
 //! | run a study | [`Config`], [`Study`], [`Results`] |
 //! | add a classifier | [`Learner`], [`Predictor`] |
@@ -49,6 +50,7 @@ mod methods;
 mod observer;
 mod output;
 mod overview;
+mod pieces;
 mod predict;
 mod problem;
 mod pushes;
@@ -61,6 +63,7 @@ mod shortfalls;
 mod starter;
 mod stats;
 mod store;
+mod stream;
 mod study;
 mod submitted;
 mod summary;
@@ -93,6 +96,7 @@ pub use sheet::{Entry, Sheet};
 pub use starter::Starter;
 pub use stats::{Chances, Comparison, Estimate, Omnibus, PairTest, Test, TestOptions, Verdict};
 pub use store::SavedModel;
+pub use stream::Streamed;
 pub use study::{Results, Study, StudyFolder};
 pub use summary::PairedTest;
 
@@ -103,6 +107,7 @@ pub mod internal {
     pub use crate::report::arithmetic::from_log;
     pub use crate::report::table::fixed;
     pub use crate::store::{file_names, write_file};
+    pub use crate::stream::sample_rows;
     pub use crate::submitted::Submitted;
     pub use crate::words::{counted, grouped, instead_of, listed, printable, quoted};
 

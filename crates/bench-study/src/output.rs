@@ -26,7 +26,7 @@ pub fn csv_pieces(frame: &Frame, with_header: bool) -> Vec<String> {
         for row in start..frame.rows().min(start + PIECE_ROWS) {
             for (_, values) in &frame.columns {
                 match &**values {
-                    Values::Numbers(numbers) => csv.number(numbers[row]),
+                    Values::Numbers(numbers) => csv.number(numbers.get(row)),
                     Values::Wholes(wholes) => match wholes.get(row).map(u64::try_from) {
                         Some(Ok(count)) => csv.count(count),
                         _ => csv.text(&values.text(row)),

@@ -1,6 +1,6 @@
 //! A saved model's answers to new rows.
 
-use nb_core::{Attribute, Posteriors, Query, QueryColumn, UNSEEN};
+use nb_core::{Attribute, Posteriors, Query, QueryColumn, UNSEEN, Value};
 use rayon::prelude::*;
 
 use crate::input::{QueryReader, ReadOptions, Source, typed_value};
@@ -18,8 +18,25 @@ impl SavedModel {
     /// The answers to a batch, in one piece for each thread.
     pub(crate) fn predict_query(&self, query: &Query) -> Result<Vec<Posteriors>> {
         let length = query.rows().div_ceil(rayon::current_num_threads()).max(1);
+        if length == query.rows() {
+            return Ok(vec![self.model().predict(query)?]);
+        }
         let predict = |start: usize| self.model().predict(&query.slice(start..start + length));
         Ok((0..query.rows()).into_par_iter().step_by(length).map(predict).collect::<Result<_, _>>()?)
+    }
+
+    /// Classifies one row of plain values, in the order of the attributes, without a table. It gives nothing where a value
+    /// needs reading or a warning, as a date or a new category does; [`predict`](Self::predict) takes those.
+    pub fn predict_plain(&self, row: &[Value<'_>]) -> Option<Posteriors> {
+        let (schema, missing) = (self.model().schema(), &self.habits().missing_tokens);
+        let is_plain = |(value, attribute): (&Value<'_>, &Attribute)| match value {
+            Value::Number(number) => attribute.clock().is_none() && !missing.codes(false).contains(number),
+            Value::Category(name) => !missing.covers(name) && name.trim() == *name,
+            _ => true,
+        };
+        let query = schema.query(row).ok().filter(|_| row.iter().zip(schema.attributes()).all(is_plain))?;
+        let is_new = |column: &QueryColumn| matches!(column, QueryColumn::Codes(codes) if codes[0] == UNSEEN);
+        if query.columns().iter().any(is_new) { None } else { self.model().predict(&query).ok() }
     }
 
     /// Classifies a table as it is read, and hands `take` the answers to its rows in order, some at a time.

@@ -57,11 +57,11 @@ impl Relabelled<'_> {
                 let codes = codes.into_iter().map(|code| if code == UNSEEN { MISSING } else { code }).collect();
                 Values::Categories(Coded { names: names.clone(), codes })
             }
-            (Written::Evidence(table), _) => {
-                Values::Numbers(codes.into_iter().map(|code| table.bin(code).map_or(0.0, |bin| bin.woe)).collect())
-            }
+            (Written::Evidence(table), _) => Values::Numbers(
+                codes.into_iter().map(|code| table.bin(code).map_or(0.0, |bin| bin.woe)).collect::<Vec<_>>().into(),
+            ),
             (Written::Numbers, Some(clock)) => Values::Moments(self.numbers(batch, cell, rules), clock),
-            (Written::Numbers, None) => Values::Numbers(self.numbers(batch, cell, rules)),
+            (Written::Numbers, None) => Values::Numbers(self.numbers(batch, cell, rules).into()),
         }
     }
 }

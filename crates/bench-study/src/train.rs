@@ -1,6 +1,6 @@
 //! Fits a recipe to a whole table.
 
-mod shares;
+pub mod shares;
 mod threshold;
 
 use std::collections::BTreeMap;
@@ -80,7 +80,8 @@ impl SavedModel {
         let tuned_by = (!recipe.candidates.is_empty())
             .then(|| Tuned { by: recipe.tune_by.name().to_owned(), settings: recipe.candidates.len() });
         let recipe = tuned(table, recipe, seed, observer)?;
-        let fit = Fit { table, recipe, seed, shares: shares::of_all(&recipe.class_shares, table)?, observer };
+        let shares = shares::of_all(&recipe.class_shares, table.data.schema().classes(), &class_weights(&table.data))?;
+        let fit = Fit { table, recipe, seed, shares, observer };
         let (model, shortfalls) = fit.model(Training::new(&table.data))?;
         let saved = Self(ModelRecord {
             title: table.title.clone(),

@@ -1,8 +1,11 @@
 mod consistency;
 
+use std::cell::OnceCell;
+
 use consistency::{Conflict, Groups};
 
-use crate::merging::{Intervals, Limit, Merger, cut_before};
+use crate::merging::{Intervals, Limit, Merger, cut_before, cuts_between};
+use crate::sparse::Sparse;
 use crate::trace::NOTHING_TO_SEPARATE;
 use crate::{
     Action, Cuts, Discretizer, Error, Histogram, RankedColumn, Significance, Step, TIE, Table, Trace, chi_square,
@@ -76,10 +79,9 @@ impl Chi2 {
         } else {
             search.descend(self.delta);
         }
-        let finished = |Column { mut trace, histogram, .. }: Column| {
+        let finished = |Column { mut trace, values, .. }: Column| {
             if trace.cuts.points().is_empty() {
-                trace.stopped =
-                    if histogram.values().len() < 2 { NOTHING_TO_SEPARATE } else { "one interval is left" }.to_owned();
+                trace.stopped = if values.len() < 2 { NOTHING_TO_SEPARATE } else { "one interval is left" }.to_owned();
             }
             trace
         };
@@ -88,6 +90,10 @@ impl Chi2 {
 }
 
 impl Discretizer for Chi2 {
+    fn bytes_per_count(&self) -> usize {
+        size_of::<f64>()
+    }
+
     fn cuts(&self, column: &Histogram) -> Cuts {
         self.trace(column).cuts
     }
@@ -122,16 +128,19 @@ impl Discretizer for Chi2 {
     }
 }
 
+/// Between its turns, a column keeps no count for each value and class.
 struct Column {
-    histogram: Histogram,
-    intervals: Intervals,
+    values: Vec<f64>,
+    cells: Sparse,
+    /// Each interval's first value.
+    starts: Vec<u32>,
     trace: Trace,
 }
 
 /// What it takes to undo one level's merges in a column.
 struct Undo {
     index: usize,
-    intervals: Intervals,
+    starts: Vec<u32>,
     steps: usize,
 }
 
@@ -141,6 +150,8 @@ struct Search<'a> {
     traced: bool,
     columns: Vec<Column>,
     groups: Groups<'a>,
+    /// Those of the column whose turn it is.
+    intervals: Intervals,
     merger: Merger,
 }
 
@@ -163,12 +174,12 @@ impl<'a> Search<'a> {
     fn new(kind: Kind, table: &'a Table<'a>, traced: bool) -> Self {
         let mut groups = Groups::new(table);
         let start = |(index, histogram): (usize, Histogram)| {
-            let mut intervals = Intervals::default();
-            intervals.reset(&histogram);
+            let (values, starts) =
+                (histogram.values().to_vec(), (0..histogram.values().len() as u32).collect::<Vec<_>>());
             let trace =
-                Trace::new("chi-square", "the lowest significance level is reached", intervals.cuts(&histogram));
+                Trace::new("chi-square", "the lowest significance level is reached", cuts_between(&values, &starts));
             groups.toggle(index, &trace.cuts);
-            Column { histogram, intervals, trace }
+            Column { values, cells: Sparse::new(&histogram), starts, trace }
         };
         let columns = table.histograms().enumerate().map(start).collect();
         let measure = match kind {
@@ -176,42 +187,44 @@ impl<'a> Search<'a> {
             Kind::Modified => Conflict::Boundary,
             Kind::Extended => Conflict::Misclassification,
         };
-        Self { kind, measure, traced, columns, groups, merger: Merger::default() }
+        Self { kind, measure, traced, columns, groups, intervals: Intervals::default(), merger: Merger::default() }
     }
 
     /// Runs ChiMerge on one column at one level. Returns nothing if no pair merged.
     fn merge(&mut self, index: usize, alpha: f64) -> Option<Undo> {
         let (kind, traced, column) = (self.kind, self.traced, &mut self.columns[index]);
-        let undo = Undo { index, intervals: column.intervals.clone(), steps: column.trace.steps.len() };
-        let thresholds: Vec<f64> =
-            (0..column.intervals.classes).map(|freedom| Significance(alpha).threshold(freedom.max(1))).collect();
+        let (steps, thresholds) = (column.trace.steps.len(), vec![OnceCell::new(); column.cells.classes]);
+        let threshold =
+            |freedom: usize| *thresholds[freedom].get_or_init(|| Significance(alpha).threshold(freedom.max(1)));
+        self.intervals.restore(&column.cells, &column.starts, column.values.len());
         let excess = |left: &[f64], right: &[f64]| {
             let (statistic, freedom) = kind.statistic(left, right);
             let spread = if kind == Kind::Extended { (2.0 * freedom.max(1) as f64).sqrt() } else { 1.0 };
-            (statistic - thresholds[freedom]) / spread
+            (statistic - threshold(freedom)) / spread
         };
-        self.merger.merge(&mut column.intervals, Limit { score: 0.0, bins: usize::MAX }, excess, |pair| {
+        self.merger.merge(&mut self.intervals, Limit { score: 0.0, bins: usize::MAX }, excess, |pair| {
             if traced {
                 let (statistic, freedom) = kind.statistic(pair.left, pair.right);
-                let at = cut_before(&column.histogram, pair.boundary);
+                let at = cut_before(&column.values, pair.boundary);
                 column.trace.push(
                     if pair.merged { Action::Merge } else { Action::Reject },
                     at,
                     statistic,
-                    thresholds[freedom],
+                    threshold(freedom),
                 );
             }
         });
-        (column.intervals.starts.len() < undo.intervals.starts.len()).then(|| {
+        (self.intervals.starts.len() < column.starts.len()).then(|| {
+            let starts = std::mem::replace(&mut self.columns[index].starts, self.intervals.starts.clone());
             self.regroup(index);
-            undo
+            Undo { index, starts, steps }
         })
     }
 
     fn regroup(&mut self, index: usize) {
         let column = &mut self.columns[index];
         self.groups.toggle(index, &column.trace.cuts);
-        column.trace.cuts = column.intervals.cuts(&column.histogram);
+        column.trace.cuts = cuts_between(&column.values, &column.starts);
         self.groups.toggle(index, &column.trace.cuts);
     }
 
@@ -227,8 +240,8 @@ impl<'a> Search<'a> {
         if conflict <= allowed + TIE {
             return Ok(());
         }
-        for Undo { index, intervals, steps } in undos {
-            self.columns[index].intervals = intervals;
+        for Undo { index, starts, steps } in undos {
+            self.columns[index].starts = starts;
             let tried = self.columns[index]
                 .trace
                 .steps

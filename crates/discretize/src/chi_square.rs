@@ -80,9 +80,9 @@ pub(crate) fn padded(left: &[f64], right: &[f64]) -> f64 {
 
 /// Whether [`padded`] is sure to join a run of one class before it joins either end to a neighbour.
 /// Inside the run it is below 0.55 × the padding × its rows × the other classes, so under
-/// 0.55 / the class's rows here. With any row of another class it is above 0.8 / the class's rows.
-pub(crate) fn joins_run_first(run_rows: f64, class_rows: f64, classes: usize) -> bool {
-    class_rows <= 1000.0 && R_CELL_PADDING * run_rows * (classes - 1) as f64 * class_rows <= 1.0
+/// 0.55 / `rarity` here. Beside an interval with one row in `rarity` of another class, it is above 0.8 / `rarity`.
+pub(crate) fn joins_run_first(run_rows: f64, rarity: f64, classes: usize) -> bool {
+    rarity <= 1000.0 && R_CELL_PADDING * run_rows * (classes - 1) as f64 * rarity <= 1.0
 }
 
 /// Kerber's statistic: an expected count below 0.5 is raised to 0.5 in the denominator.

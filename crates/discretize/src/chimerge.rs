@@ -1,6 +1,6 @@
 use std::cell::RefCell;
 
-use crate::merging::{Intervals, Limit, Merger, Pair, cut_before};
+use crate::merging::{Intervals, Limit, Merger, Pair, cut_before, cuts_between};
 use crate::trace::NOTHING_TO_SEPARATE;
 use crate::{Action, Cuts, Discretizer, Error, Histogram, Significance, Trace, chi_square};
 
@@ -80,7 +80,7 @@ impl ChiMerge {
                 Stop::Alpha(alpha) => alpha.threshold(classes - 1),
                 Stop::Threshold(threshold) => threshold,
             };
-            let is_safe = |run_rows, class_rows| chi_square::joins_run_first(run_rows, class_rows, column.classes());
+            let is_safe = |run_rows, rarity| chi_square::joins_run_first(run_rows, rarity, column.classes());
             // The bounds that make it safe hold for whole rows only.
             let may_join_runs =
                 hurry && column.weighted_cells().is_none() && !self.kerber && threshold(column.classes()) >= 1.0;
@@ -97,12 +97,16 @@ impl ChiMerge {
             } else {
                 merger.merge(intervals, limit, chi_square::padded, |pair| watch(pair, score));
             }
-            intervals.cuts(column)
+            cuts_between(column.values(), &intervals.starts)
         })
     }
 }
 
 impl Discretizer for ChiMerge {
+    fn bytes_per_count(&self) -> usize {
+        size_of::<f64>()
+    }
+
     fn cuts(&self, column: &Histogram) -> Cuts {
         self.run(column, true, |_, _| {})
     }
@@ -113,7 +117,7 @@ impl Discretizer for ChiMerge {
         trace.cuts = self.run(column, false, |pair, threshold| {
             let action = if pair.merged { Action::Merge } else { Action::Reject };
             let statistic = statistic(pair.left, pair.right);
-            trace.push(action, cut_before(column, pair.boundary), statistic, threshold);
+            trace.push(action, cut_before(column.values(), pair.boundary), statistic, threshold);
             trace.because(
                 (pair.merged && statistic > threshold * (1.0 + 1e-9)).then_some("there are more than max-bins"),
             );

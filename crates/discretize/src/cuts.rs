@@ -3,9 +3,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, MISSING};
 
 const SEARCHES_AT_ONCE: usize = 5;
+/// Up to so many cuts, comparing with each is quicker than a binary search.
+const FEW_CUTS: usize = 24;
 
 /// Finite, strictly increasing cut points. `n` cuts make `n + 1` bins, the outer ones open-ended.
 ///
@@ -120,6 +122,27 @@ impl Cuts {
             Some(at) => self.points.len() + 1 + at,
             None => self.interval(value),
         }
+    }
+
+    /// Appends the bin of each value, or [`MISSING`] for NaN.
+    pub fn extend_bins(&self, values: &[f64], bins: &mut Vec<u32>) {
+        let is_plain = self.special.is_empty() && self.points.len() <= FEW_CUTS;
+        let (blocks, rest) = if is_plain { values.as_chunks::<8>() } else { (&[][..], values) };
+        let mut last_below = [0.0; FEW_CUTS];
+        let last_below = &mut last_below[..if blocks.is_empty() { 0 } else { self.points.len() }];
+        for (last, &cut) in last_below.iter_mut().zip(&self.points) {
+            *last = if self.ties_upward { cut.next_down() } else { cut };
+        }
+        bins.reserve(values.len());
+        for block in blocks {
+            // NaN is above no cut, so it keeps its code.
+            let mut passed = block.map(|value| if value.is_nan() { u64::MAX } else { 0 });
+            for &last in &*last_below {
+                passed.iter_mut().zip(block).for_each(|(passed, &value)| *passed += u64::from(value > last));
+            }
+            bins.extend(passed.map(|bin| bin as u32));
+        }
+        bins.extend(rest.iter().map(|&value| if value.is_nan() { MISSING } else { self.bin(value) as u32 }));
     }
 
     #[inline]

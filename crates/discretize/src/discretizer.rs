@@ -28,6 +28,12 @@ pub trait Discretizer: Send + Sync {
         Trace::new("", "the method sets all its cuts at once", self.cuts(column))
     }
 
+    /// The memory that it works in for each value and class of a histogram, so that a caller can refuse a column that
+    /// would not fit.
+    fn bytes_per_count(&self) -> usize {
+        0
+    }
+
     /// Whether it also joins categories, through [`groups`](Self::groups).
     fn is_grouping(&self) -> bool {
         false

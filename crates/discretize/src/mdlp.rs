@@ -112,6 +112,10 @@ impl Mdlp {
 }
 
 impl Discretizer for Mdlp {
+    fn bytes_per_count(&self) -> usize {
+        size_of::<u32>()
+    }
+
     fn cuts(&self, column: &Histogram) -> Cuts {
         split(column, true, Best { column, watch: |_, _, _, _| {} })
     }

@@ -1,10 +1,12 @@
 //! Bottom-up merging of neighbouring intervals, shared by ChiMerge and the Chi2 family.
 
+use std::cell::LazyCell;
 use std::hint::select_unpredictable;
 
 use crate::count::{Count, Sums, is_boundary};
 use crate::cuts::halfway;
 use crate::histogram::with_cells;
+use crate::sparse::Sparse;
 use crate::{Cuts, Histogram, with_class_count};
 
 /// A partition of a histogram's values, with the counts of the classes that the column holds.
@@ -37,16 +39,18 @@ impl Intervals {
     }
 
     /// One interval for each run of values that hold a single class, the same one. Returns false,
-    /// and must be reset, unless every class has a row and `is_safe(run's rows, class's rows)` for each run.
+    /// and must be reset, unless every class has a row and `is_safe(run's rows, rarity)` for each run. An
+    /// interval beside a run has at least one row in `rarity` of another class.
     pub fn reset_to_runs(&mut self, column: &Histogram, is_safe: impl Fn(f64, f64) -> bool) -> bool {
         self.classes = column.classes();
         with_class_count!(self.classes, k => self.join_runs(column, k));
+        let largest_cell = LazyCell::new(|| f64::from(column.cells().iter().copied().max().unwrap_or(0)));
         (0..self.classes).all(|class| {
             let rows = || self.counts.chunks_exact(self.classes);
             let alone = |row: &[f64]| select_unpredictable(row.iter().sum::<f64>() == row[class], row[class], 0.0);
             let (longest, all) =
                 rows().fold((0.0, 0.0), |(longest, all), row| (alone(row).max(longest), all + row[class]));
-            all > 0.0 && is_safe(longest, all)
+            all > 0.0 && (is_safe(longest, all) || is_safe(longest, *largest_cell + 2.0))
         })
     }
 
@@ -71,13 +75,25 @@ impl Intervals {
         self.counts.truncate(runs * k);
     }
 
-    pub fn cuts(&self, column: &Histogram) -> Cuts {
-        self.starts.iter().skip(1).map(|&start| cut_before(column, start)).collect()
+    /// The intervals that begin at these of a column's `values`.
+    pub fn restore(&mut self, column: &Sparse, starts: &[u32], values: usize) {
+        self.classes = column.classes;
+        starts.clone_into(&mut self.starts);
+        self.counts.clear();
+        self.counts.resize(starts.len() * self.classes, 0.0);
+        let ends = starts.iter().skip(1).map(|&end| end as usize).chain([values]);
+        for ((&start, end), counts) in starts.iter().zip(ends).zip(self.counts.chunks_exact_mut(self.classes.max(1))) {
+            column.add_to(start as usize..end, counts);
+        }
     }
 }
 
-pub(crate) fn cut_before(column: &Histogram, start: u32) -> f64 {
-    halfway(column.values()[start as usize - 1], column.values()[start as usize])
+pub(crate) fn cuts_between(values: &[f64], starts: &[u32]) -> Cuts {
+    starts.iter().skip(1).map(|&start| cut_before(values, start)).collect()
+}
+
+pub(crate) fn cut_before(values: &[f64], start: u32) -> f64 {
+    halfway(values[start as usize - 1], values[start as usize])
 }
 
 /// The pair that scores lowest, seen just before it is merged or turned down.
@@ -116,15 +132,24 @@ fn ordered(score: f64) -> u64 {
     bits ^ (((bits as i64) >> 63) as u64 | 1 << 63)
 }
 
+/// Gives new keys to three leaves, in rising order. They are mostly close, so their paths to the root soon join.
 #[inline(always)]
-fn set_leaf(tree: &mut [u64], leaf: usize, mut key: u64) {
-    let mut node = tree.len() / 2 + leaf;
+fn set_leaves(tree: &mut [u64], leaves: [(usize, u64); 3]) {
+    let mut nodes = leaves.map(|leaf| tree.len() / 2 + leaf.0);
+    nodes.iter().zip(leaves).for_each(|(&node, leaf)| tree[node] = leaf.1);
+    let (pairs, mut key) = (tree.as_chunks_mut::<2>().0, NO_PAIR);
+    for _ in 0..=(nodes[0] ^ nodes[2]).ilog2() {
+        nodes = nodes.map(|node| node / 2);
+        let keys = nodes.map(|node| pairs[node][0].min(pairs[node][1]));
+        nodes.iter().zip(keys).for_each(|(&node, key)| pairs[node / 2][node % 2] = key);
+        key = keys[0];
+    }
+    let mut node = nodes[0];
     while node > 1 {
-        tree[node] = key;
         key = key.min(tree[node ^ 1]);
         node /= 2;
+        tree[node] = key;
     }
-    tree[1] = key;
 }
 
 impl Merger {
@@ -193,16 +218,13 @@ impl Merger {
             }
             let after = links[right][1];
             links[left][1] = after;
-            set_leaf(tree, right, NO_PAIR);
-            if after == NO_INTERVAL {
-                set_leaf(tree, left, NO_PAIR);
-            } else {
+            let mut own = (left, NO_PAIR);
+            if after != NO_INTERVAL {
                 links[after as usize][0] = left as u32;
-                set_leaf(tree, left, key(counts, left, after as usize));
+                own.1 = key(counts, left, after as usize);
             }
-            if before != NO_INTERVAL {
-                set_leaf(tree, before as usize, key(counts, before as usize, left));
-            }
+            let earlier = if before == NO_INTERVAL { own } else { (before as usize, key(counts, before as usize, left)) };
+            set_leaves(tree, [earlier, own, (right, NO_PAIR)]);
         }
 
         let (mut kept, mut at) = (0, 0);

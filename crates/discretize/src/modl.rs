@@ -58,6 +58,10 @@ fn fit(column: &Histogram) -> Option<(Running, Vec<usize>)> {
 }
 
 impl Discretizer for Modl {
+    fn bytes_per_count(&self) -> usize {
+        size_of::<f64>()
+    }
+
     fn cuts(&self, column: &Histogram) -> Cuts {
         fit(column).map(|(_, edges)| cuts_at(column, &edges[1..edges.len() - 1])).unwrap_or_default()
     }

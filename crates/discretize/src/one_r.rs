@@ -67,6 +67,10 @@ impl OneR {
 }
 
 impl Discretizer for OneR {
+    fn bytes_per_count(&self) -> usize {
+        size_of::<f64>()
+    }
+
     fn cuts(&self, column: &Histogram) -> Cuts {
         self.run(column, |_, _, _| {})
     }

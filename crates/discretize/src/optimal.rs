@@ -214,6 +214,10 @@ impl Totals {
 }
 
 impl Discretizer for Optimal {
+    fn bytes_per_count(&self) -> usize {
+        size_of::<f64>()
+    }
+
     fn cuts(&self, column: &Histogram) -> Cuts {
         self.fit(column).map(|(_, cuts)| cuts).unwrap_or_default()
     }

@@ -1,7 +1,9 @@
-use crate::chi_square::R_CELL_PADDING;
-use crate::count::Count;
+mod terms;
+
+use terms::{Interval, Score, Terms, tolerance};
+
 use crate::cuts::midpoint;
-use crate::histogram::with_cells;
+use crate::sparse::Sparse;
 use crate::trace::NOTHING_TO_SEPARATE;
 use crate::{Action, Cuts, Discretizer, Error, Histogram, TIE, Trace};
 
@@ -25,115 +27,9 @@ pub struct TopDown {
     max_bins: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Score {
-    Caim,
-    Cacc,
-    CaccAsInR,
-    Ameva,
-}
-
 /// Padding makes an interval's term depend slightly on the number of bins. Up to this many bins
 /// every interval is rescanned for each cut, as in R; beyond, only the two new ones are.
 const EXACT_PADDING_BINS: usize = 64;
-
-impl Score {
-    fn padding(self) -> f64 {
-        if matches!(self, Self::CaccAsInR | Self::Ameva) { R_CELL_PADDING } else { 0.0 }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Caim => "CAIM",
-            Self::Cacc | Self::CaccAsInR => "CACC",
-            Self::Ameva => "Ameva",
-        }
-    }
-}
-
-/// Every score is a rising function of a sum with one term an interval.
-struct Terms {
-    score: Score,
-    /// The class counts before each value, and after the last.
-    before: Vec<f64>,
-    values: usize,
-    /// The reciprocal of each class's padded total.
-    class_weights: Vec<f64>,
-}
-
-#[derive(Clone, Copy)]
-struct Interval {
-    start: usize,
-    end: usize,
-    /// Where its best cut lies, and what that adds to the sum.
-    best: Option<(usize, f64)>,
-}
-
-impl Terms {
-    fn new<C: Count>(score: Score, column: &Histogram, cells: &[C], present: &[usize]) -> Self {
-        let k = present.len();
-        let mut before = vec![0.0; (column.values().len() + 1) * k];
-        for (index, counts) in cells.chunks_exact(column.classes()).enumerate() {
-            for (slot, &class) in present.iter().enumerate() {
-                before[(index + 1) * k + slot] = before[index * k + slot] + counts[class].into();
-            }
-        }
-        Self { score, before, values: column.values().len(), class_weights: vec![0.0; k] }
-    }
-
-    fn expect_bins(&mut self, bins: usize) {
-        let totals = &self.before[self.values * self.class_weights.len()..];
-        for (weight, total) in self.class_weights.iter_mut().zip(totals) {
-            *weight = 1.0 / (total + self.score.padding() * bins as f64);
-        }
-    }
-
-    #[inline(always)]
-    fn term(&self, start: usize, end: usize) -> f64 {
-        let k = self.class_weights.len();
-        let counts =
-            self.before[end * k..][..k].iter().zip(&self.before[start * k..][..k]).map(|(end, start)| end - start);
-        if self.score == Score::Caim {
-            let (largest, rows) =
-                counts.fold((0.0, 0.0), |(largest, rows), n| (if n > largest { n } else { largest }, rows + n));
-            return largest * largest / rows;
-        }
-        let padding = self.score.padding();
-        let cells = counts.map(|n| n + padding).zip(&self.class_weights);
-        let (squares, rows) =
-            cells.fold((0.0, 0.0), |(squares, rows), (n, weight)| (squares + n * n * weight, rows + n));
-        squares / rows
-    }
-
-    fn interval(&self, start: usize, end: usize) -> Interval {
-        let (mut best, mut to_beat) = (None, f64::NEG_INFINITY);
-        let whole = self.term(start, end);
-        for at in start + 1..end {
-            let halves = self.term(start, at) + self.term(at, end);
-            if halves > to_beat {
-                best = Some((at, halves - whole));
-                to_beat = halves + tolerance(halves);
-            }
-        }
-        Interval { start, end, best }
-    }
-
-    fn score(&self, sum: f64, bins: usize, rows: f64) -> f64 {
-        let (bins, classes) = (bins as f64, self.class_weights.len() as f64);
-        let chi_square = (rows + self.score.padding() * bins * classes) * (sum - 1.0).max(0.0);
-        match self.score {
-            Score::Caim => sum / bins,
-            Score::Cacc => (chi_square / (chi_square + rows * libm::log(bins))).sqrt(),
-            Score::CaccAsInR => (chi_square / (chi_square + rows * libm::log(bins + 1.0))).sqrt(),
-            Score::Ameva => chi_square / (bins * (classes - 1.0)),
-        }
-    }
-}
-
-/// Wide enough for rounding, and narrow enough for the differences that padding makes.
-fn tolerance(sum: f64) -> f64 {
-    1e-14 * sum.max(1.0)
-}
 
 impl TopDown {
     fn of(score: Score) -> Self {
@@ -167,29 +63,27 @@ impl TopDown {
     pub fn max_bins(self, max_bins: usize) -> Result<Self, Error> {
         Error::check_bins("max-bins", max_bins).map(|()| Self { max_bins, ..self })
     }
-}
-
-impl Discretizer for TopDown {
-    fn cuts(&self, column: &Histogram) -> Cuts {
-        self.trace(column).cuts
-    }
-
-    fn trace(&self, column: &Histogram) -> Trace {
+    /// Unless `traced`, a score that decides nothing may be a little off.
+    fn run(&self, column: &Histogram, traced: bool) -> Trace {
         let mut trace = Trace::new(self.score.name(), NOTHING_TO_SEPARATE, Cuts::default());
-        let (values, present) = (column.values(), column.present_classes().collect::<Vec<_>>());
-        if values.len() < 2 || present.len() < 2 {
+        let (values, cells) = (column.values(), Sparse::new(column));
+        let (classes, is_padded) = (cells.classes, self.score.padding() > 0.0);
+        if values.len() < 2 || classes < 2 {
             return trace;
         }
-        let mut terms = with_cells!(column, cells => Terms::new(self.score, column, cells, &present));
+        let mut terms = Terms::new(self.score, cells, values.len());
         terms.expect_bins(2);
-        let mut intervals = vec![terms.interval(0, values.len())];
+        let mut intervals = vec![terms.interval(0..values.len())];
         let (rows, mut score_so_far) = (column.total_weight(), 0.0);
         let stopped = loop {
             let bins = intervals.len();
             if bins >= self.max_bins {
                 break "max-bins is reached";
             }
-            let sum: f64 = intervals.iter().map(|interval| terms.term(interval.start, interval.end)).sum();
+            if is_padded && bins > EXACT_PADDING_BINS && (traced || bins + 1 >= classes) {
+                intervals.iter_mut().for_each(|interval| interval.term = terms.term(interval.counts.iter().copied()));
+            }
+            let sum: f64 = intervals.iter().map(|interval| interval.term).sum();
             let candidates = intervals
                 .iter()
                 .enumerate()
@@ -200,7 +94,7 @@ impl Discretizer for TopDown {
                 break "every value has a bin of its own";
             };
             let score = terms.score(sum + gain, bins + 1, rows);
-            let accepted = score > score_so_far + TIE || bins < present.len();
+            let accepted = score > score_so_far + TIE || bins < classes;
             trace.push(
                 if accepted { Action::Split } else { Action::Reject },
                 midpoint(values[at - 1], values[at]),
@@ -213,21 +107,27 @@ impl Discretizer for TopDown {
             }
             score_so_far = score;
             terms.expect_bins(bins + 2);
-            let Interval { start, end, .. } = intervals[index];
-            intervals.splice(
-                index..=index,
-                [(start, at), (at, end)].map(|(start, end)| Interval { start, end, best: None }),
-            );
-            let rescan_all = self.score.padding() > 0.0 && bins < EXACT_PADDING_BINS;
-            for stale in if rescan_all { &mut intervals[..] } else { &mut intervals[index..index + 2] } {
-                *stale = terms.interval(stale.start, stale.end);
+            let Interval { values: whole, .. } = intervals.remove(index);
+            if is_padded && bins < EXACT_PADDING_BINS {
+                intervals.iter_mut().for_each(|stale| terms.rescan(stale));
             }
+            intervals.splice(index..index, [whole.start..at, at..whole.end].map(|half| terms.interval(half)));
         };
         trace.stopped = stopped.to_owned();
         trace.cuts = intervals[1..]
             .iter()
-            .map(|interval| midpoint(values[interval.start - 1], values[interval.start]))
+            .map(|interval| midpoint(values[interval.values.start - 1], values[interval.values.start]))
             .collect();
         trace
+    }
+}
+
+impl Discretizer for TopDown {
+    fn cuts(&self, column: &Histogram) -> Cuts {
+        self.run(column, false).cuts
+    }
+
+    fn trace(&self, column: &Histogram) -> Trace {
+        self.run(column, true)
     }
 }

@@ -9,6 +9,8 @@ use crate::{Attribute, Binning, Column, Error, Training, grouping};
 
 /// The most counts that one column's histogram or table may have: 2 GB of them.
 const MOST_CELLS: f64 = 5e8;
+/// The most memory for those counts and a method's copy of them.
+const MOST_BYTES: f64 = 2.4e9;
 
 /// Training rows with their cuts fitted and their values counted. Several classifiers can share it.
 pub struct Binned<'a> {
@@ -107,18 +109,17 @@ impl<'a> Training<'a> {
             return Err(Error::NoRows);
         }
         for (column, attribute) in self.data.columns.iter().zip(&self.data.schema.attributes) {
-            let values = match column {
-                Column::Numeric(column) => column.distinct().len(),
-                Column::Categorical(_) => attribute.values.as_ref().map_or(0, Vec::len),
+            let method = binning.method(&attribute.name).filter(|_| attribute.values.is_none());
+            let most = MOST_CELLS.min(MOST_BYTES / (4 + method.map_or(0, |method| method.bytes_per_count())) as f64);
+            let counts = |values: usize| values as f64 * self.classes() as f64;
+            let needed = match column {
+                // Counting the distinct values may take a sort.
+                Column::Numeric(column) if counts(column.rows()) <= most => continue,
+                Column::Numeric(column) => counts(column.distinct().len()),
+                Column::Categorical(_) => counts(attribute.values.as_ref().map_or(0, Vec::len)),
             };
             let what = || format!("counting column {:?} by class", attribute.name);
-            Error::check_size(
-                values as f64 * self.classes() as f64,
-                MOST_CELLS,
-                "counts",
-                "round its values, or leave it out",
-                what,
-            )?;
+            Error::check_size(needed, most, "counts", "round its values, or leave it out", what)?;
         }
         binning.check(&self.data.schema)
     }

@@ -43,6 +43,7 @@ mod factor_tables;
 mod fitted;
 mod grouping;
 mod maths;
+mod merge;
 mod model;
 mod naive;
 mod optimise;
@@ -57,6 +58,7 @@ mod scorer;
 mod stored;
 mod tally;
 mod training;
+mod union;
 mod units;
 
 pub use bin_table::{Bin, BinTable};

@@ -25,7 +25,7 @@ pub struct Model {
     pub(crate) basis: Arc<Basis>,
     pub(crate) fitted: Fitted,
     #[serde(skip_serializing_if = "Policy::is_plain")]
-    policy: Policy,
+    pub(crate) policy: Policy,
 }
 
 impl TryFrom<Stored<Fitted>> for Model {
@@ -112,6 +112,13 @@ impl Model {
     /// What [`with_threshold`](Self::with_threshold) was given.
     pub fn threshold(&self) -> Option<Threshold> {
         self.policy.threshold
+    }
+
+    /// The same model with another's threshold and class shares. It must have all of that one's classes.
+    pub fn deciding_as(mut self, other: &Self) -> Result<Self, Error> {
+        let places = other.schema().classes().iter().map(|name| Ok(self.schema().class_named(name)? as u32));
+        self.policy = other.policy.among(&places.collect::<Result<Vec<_>, Error>>()?, self.basis.classes());
+        self.policy.check(&self.basis).map(|()| self)
     }
 
     /// The bits that an attribute's bins or categories told about the class in training; nothing if it keeps its numbers.

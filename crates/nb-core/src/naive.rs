@@ -5,6 +5,7 @@ mod far;
 mod kernel;
 mod moments;
 mod normal;
+mod pieces;
 mod settings;
 mod weights;
 
@@ -14,6 +15,7 @@ use std::cell::RefCell;
 use conditional::Conditional;
 use discretize::Cuts;
 use kernel::Kernel;
+use moments::Moments;
 use normal::Normals;
 use serde::{Deserialize, Serialize};
 pub use settings::{Convention, Density, Estimator, NaiveBayes, Prior};
@@ -28,10 +30,13 @@ use crate::{Binned, Clock, Column, ColumnTable, Error, Factor, FactorTables, Par
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct NaiveModel {
-    settings: NaiveBayes,
+    pub settings: NaiveBayes,
     /// By attribute, or empty if every numeric column has bins.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     densities: Vec<Option<Curves>>,
+    /// By attribute and class, what normal curves were drawn from, for merging. Empty for other columns.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    moments: Vec<Vec<Moments>>,
     /// By attribute, or empty if all are 1.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     weights: Vec<f64>,
@@ -63,10 +68,13 @@ impl NaiveBayes {
             Column::Numeric(column) if tallies[index].is_none() => Some(column),
             _ => None,
         };
+        let mut moments = Vec::new();
         let densities = match self.density {
             _ if tallies.iter().all(Option::is_some) => Vec::new(),
             Density::Gaussian => {
-                normal::fit(self, training, unbinned).into_iter().map(|normals| normals.map(Curves::Normal)).collect()
+                let curves;
+                (curves, moments) = normal::fit(self, training, unbinned);
+                curves.into_iter().map(|normals| normals.map(Curves::Normal)).collect()
             }
             Density::Kernel => {
                 let rows_by_class = training.rows_by_class();
@@ -75,7 +83,7 @@ impl NaiveBayes {
                 })
             }
         };
-        NaiveModel { settings: *self, densities, weights: Vec::new() }
+        NaiveModel { settings: *self, densities, moments, weights: Vec::new() }
     }
 }
 
@@ -274,6 +282,11 @@ impl Scorer for NaiveModel {
         let intact = self.densities.len() == expected
             && self.densities.iter().flatten().all(|curves| curves.is_intact(basis.classes()));
         Error::intact(intact, "a density is absent or out of range")?;
+        let suits = |(moments, tally): (&Vec<Moments>, &Option<Tally>)| {
+            moments.len() == if tally.is_some() { 0 } else { basis.classes() } && moments.iter().all(Moments::is_intact)
+        };
+        let intact = [0, expected].contains(&self.moments.len()) && self.moments.iter().zip(&basis.tallies).all(suits);
+        Error::intact(intact, "the sums behind a density are absent or out of range")?;
         let in_range = self.weights.iter().all(|weight| (0.0..=1.0).contains(weight));
         Error::intact(in_range && [0, attributes].contains(&self.weights.len()), "a weight is absent or out of range")
     }

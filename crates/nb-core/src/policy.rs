@@ -21,6 +21,17 @@ impl Policy {
         *self == Self::default()
     }
 
+    /// The same, where its classes stand at these `places` among more.
+    pub fn among(&self, places: &[u32], classes: usize) -> Self {
+        let spread = |own: &Vec<f64>| {
+            let mut all = vec![0.0; classes];
+            own.iter().zip(places).for_each(|(&share, &class)| all[class as usize] = share);
+            all
+        };
+        let moved = |threshold: Threshold| Threshold { class: places[threshold.class] as usize, ..threshold };
+        Self { shares: self.shares.as_ref().map(spread), threshold: self.threshold.map(moved) }
+    }
+
     pub fn check(&self, basis: &Basis) -> Result<(), Error> {
         if let Some(Threshold { class, probability }) = self.threshold {
             Error::check((0.0..=1.0).contains(&probability), "the threshold", "from 0 to 1", probability)?;

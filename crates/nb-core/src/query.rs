@@ -175,8 +175,7 @@ impl Rows<'_> {
                 Column::Categorical(all) => codes.extend(rows.iter().map(|&row| all[row as usize])),
             },
             Self::Queried(query) => match &query.columns[attribute] {
-                QueryColumn::Numbers(values) => codes
-                    .extend(values.iter().map(|&value| if value.is_nan() { MISSING } else { cuts.bin(value) as u32 })),
+                QueryColumn::Numbers(values) => cuts.extend_bins(values, codes),
                 QueryColumn::Codes(all) => codes.extend_from_slice(all),
             },
         }

@@ -42,6 +42,11 @@ impl Schema {
         &self.classes
     }
 
+    /// Whether the classes were declared, and not just met in the rows.
+    pub fn has_declared_classes(&self) -> bool {
+        self.classes_declared
+    }
+
     /// The other columns, in order.
     pub fn attributes(&self) -> &[Attribute] {
         &self.attributes

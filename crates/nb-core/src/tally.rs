@@ -106,6 +106,25 @@ impl Tally {
         Self { cuts: None, groups: None, constant: false, classes, counts }
     }
 
+    /// Adds up tallies that have the same cuts. Each comes with where its codes and its classes go.
+    pub fn sum<'a>(
+        terms: impl Iterator<Item = (&'a Self, &'a [u32], &'a [u32])>,
+        groups: Option<Vec<Option<u32>>>,
+        values: usize,
+        classes: usize,
+    ) -> Self {
+        let size = groups.as_deref().map_or(values, group_count);
+        let (mut counts, mut cuts, mut constant) = (vec![0.0; (size + 1) * classes], None, true);
+        for (tally, codes, places) in terms {
+            for (own, &code) in (0..).zip(codes.iter().chain([&MISSING])) {
+                let row = &mut counts[(code as usize).min(size) * classes..][..classes];
+                tally.counts(own).zip(places).for_each(|(count, &class)| row[class as usize] += count);
+            }
+            (cuts, constant) = (tally.cuts.as_ref(), constant && tally.constant);
+        }
+        Self { cuts: cuts.cloned(), groups, constant, classes, counts: counts.into() }
+    }
+
     /// Replaces categories by their groups, if it has any.
     #[inline(always)]
     pub fn regroup(&self, codes: &mut [u32]) {

@@ -4,9 +4,11 @@
 mod command;
 mod compare;
 mod decisions;
+mod lent;
 mod methods;
 mod model;
 mod outside;
+mod pieces;
 mod problems;
 mod sheets;
 mod study;
@@ -30,5 +32,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(command::run_command, module)?)?;
     module.add_function(wrap_pyfunction!(methods::methods, module)?)?;
     module.add_function(wrap_pyfunction!(methods::spec_parts, module)?)?;
+    module.add_function(wrap_pyfunction!(pieces::merge, module)?)?;
+    module.add_function(wrap_pyfunction!(pieces::with_classes, module)?)?;
+    module.add_function(wrap_pyfunction!(pieces::recount, module)?)?;
+    module.add_function(wrap_pyfunction!(pieces::sample_rows, module)?)?;
     Ok(())
 }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bench_study::{BinTables, BinsFile, Choice, Loaded, Methods, SavedModel, Source, WarningKind};
-use nb_core::{QueryColumn, UNSEEN};
+use nb_core::{Posteriors, QueryColumn, UNSEEN, Value};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict};
+use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyString};
 use serde_json::json;
 
 use crate::problems::{raise, warn};
@@ -49,6 +49,32 @@ impl From<Scale> for nb_core::Scale {
 }
 
 type Array<'py> = Bound<'py, PyArray1<f64>>;
+
+/// Without a threshold no class has more than the predicted one, as scikit-learn requires: the engine's ties may differ in
+/// their last bits.
+fn extend_probabilities(probabilities: &mut Vec<f64>, answer: &Posteriors, saved: &SavedModel) {
+    let has_threshold = saved.model().threshold().is_some();
+    for (row, &predicted) in answer.predicted().iter().enumerate() {
+        let shares = answer.probabilities(row);
+        let most = if has_threshold { 1.0 } else { shares[predicted as usize] };
+        probabilities.extend(shares.iter().map(|&share| if share < most { share } else { most }));
+    }
+}
+
+/// Nothing for a cell of any type but `float`, `int`, `str` and `None`.
+fn plain<'a>(cell: &'a Bound<'_, PyAny>) -> Option<Value<'a>> {
+    if cell.is_instance_of::<PyFloat>() || cell.is_exact_instance_of::<PyInt>() {
+        return cell
+            .extract()
+            .ok()
+            .map(|number: f64| if number.is_nan() { Value::Missing } else { Value::Number(number) });
+    }
+    if cell.is_none() {
+        Some(Value::Missing)
+    } else {
+        cell.cast_exact::<PyString>().ok()?.to_str().ok().map(Value::Category)
+    }
+}
 
 impl Model {
     fn bin_tables(&self) -> PyResult<BinTables> {
@@ -164,18 +190,20 @@ impl Model {
         warn(py, &warnings).map(|()| columns.into_iter().map(|column| column.into_pyarray(py)).collect())
     }
 
-    /// The probabilities, row after row. Without a threshold no class has more than the predicted one, as
-    /// scikit-learn requires: the engine's ties may differ in their last bits.
+    /// One row's probabilities, on the caller's thread; nothing if its cells need a table.
+    fn row_probabilities<'py>(&self, py: Python<'py>, cells: Vec<Bound<'py, PyAny>>) -> Option<Array<'py>> {
+        let (row, mut probabilities) = (cells.iter().map(plain).collect::<Option<Vec<_>>>()?, Vec::new());
+        extend_probabilities(&mut probabilities, &py.detach(|| self.0.predict_plain(&row))?, &self.0);
+        Some(probabilities.into_pyarray(py))
+    }
+
+    /// The probabilities, row after row.
     fn probabilities<'py>(&self, py: Python<'py>, table: Table, work: Work) -> PyResult<Array<'py>> {
         let saved = Arc::clone(&self.0);
         let (probabilities, warnings) = work.run(py, move |observer| {
             let mut probabilities = Vec::new();
             let warnings = saved.predict(&table.source, &table.options, observer, |answer| {
-                for (row, &predicted) in answer.predicted().iter().enumerate() {
-                    let shares = answer.probabilities(row);
-                    let most = if saved.model().threshold().is_some() { 1.0 } else { shares[predicted as usize] };
-                    probabilities.extend(shares.iter().map(|share| share.min(most)));
-                }
+                extend_probabilities(&mut probabilities, &answer, &saved);
                 Ok(())
             })?;
             Ok((probabilities, warnings))

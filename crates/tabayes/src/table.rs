@@ -6,15 +6,13 @@ use std::path::PathBuf;
 use bench_study::internal::{instead_of, quoted};
 use bench_study::{Arity, Frame, ReadOptions, Source};
 use nb_core::{Clock, MISSING};
-use numpy::ndarray::Axis;
+
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
+use crate::lent::columns_of;
 use crate::problems::raise;
-
-/// A matrix is turned this many rows at a time, which stay in the processor's cache.
-const BLOCK_ROWS: usize = 256;
 
 /// A source, with how to read it.
 #[pyclass(frozen, from_py_object, module = "tabayes._native")]
@@ -48,7 +46,7 @@ impl Table {
     }
 }
 
-/// A table that is being put together. Its cells are copied, so the arrays are free again at once.
+/// A table that is being put together. It shares arrays of floats, and copies the rest.
 #[pyclass(module = "tabayes._native")]
 pub struct Columns(Frame);
 
@@ -66,16 +64,9 @@ impl Columns {
     }
 
     fn matrix(&mut self, names: Vec<String>, numbers: PyReadonlyArray2<'_, f64>) {
-        let numbers = numbers.as_array();
-        let mut columns: Vec<Vec<f64>> = (0..numbers.ncols()).map(|_| Vec::with_capacity(numbers.nrows())).collect();
-        for block in numbers.axis_chunks_iter(Axis(0), BLOCK_ROWS) {
-            columns.iter_mut().enumerate().for_each(|(at, column)| column.extend(block.column(at)));
+        for (name, column) in names.iter().zip(columns_of(&numbers)) {
+            self.add(|frame| frame.shared_numbers(name, column));
         }
-        names.iter().zip(columns).for_each(|(name, column)| self.add(|frame| frame.numbers(name, column)));
-    }
-
-    fn numbers(&mut self, name: &str, numbers: PyReadonlyArray1<'_, f64>) {
-        self.add(|frame| frame.numbers(name, numbers.as_array().to_vec()));
     }
 
     fn wholes(

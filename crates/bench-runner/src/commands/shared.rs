@@ -38,18 +38,23 @@ impl DataArgs {
 
     /// Refuses an output that would replace the data, or whose name promises another format.
     pub fn check_output(&self, output: &Path) -> Result<()> {
-        let ending = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let fault = if is_same_file(output, &self.data) {
-            "this is the data file itself; name another file to write"
-        } else if output == Path::new("-") {
-            "this cannot go to standard output; name a file to write"
-        } else if ["xlsx", "xls", "ods", "arff", "xrff", "xml", "tsv", "gz"].contains(&ending.as_str()) {
-            "tables are written as CSV or Parquet, and models as JSON; end the name in .csv, .parquet or .json"
-        } else {
-            return Ok(());
-        };
-        Err(Error::in_file(output, fault))
+        if is_same_file(output, &self.data) {
+            return Err(Error::in_file(output, "this is the data file itself; name another file to write"));
+        }
+        check_output_name(output)
     }
+}
+
+pub fn check_output_name(output: &Path) -> Result<()> {
+    let ending = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let fault = if output == Path::new("-") {
+        "this cannot go to standard output; name a file to write"
+    } else if ["xlsx", "xls", "ods", "arff", "xrff", "xml", "tsv", "gz"].contains(&ending.as_str()) {
+        "tables are written as CSV or Parquet, and models as JSON; end the name in .csv, .parquet or .json"
+    } else {
+        return Ok(());
+    };
+    Err(Error::in_file(output, fault))
 }
 
 #[derive(Args)]
@@ -76,7 +81,7 @@ impl ModelArgs {
     }
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use bench_study::internal::{counted, printable};
-use bench_study::{Methods, SavedModel, Table};
+use bench_study::internal::{counted, grouped, printable};
+use bench_study::{Loaded, Methods, Recipe, SavedModel, Streamed, Table};
 
 use super::inspect::class_table;
 use super::shared::{DataArgs, PipelineArgs, print_blocks};
@@ -29,6 +29,15 @@ pub struct Args {
     /// The measure that tuning goes by
     #[arg(long, value_name = "MEASURE", default_value = "log_loss", requires = "tune")]
     tune_by: String,
+    /// Count the rows without holding them, with bins from a seeded sample [default: for naive Bayes on 100 million cells]
+    #[arg(long)]
+    stream: bool,
+    /// Stream, with so many rows in the sample [default: as many as have 10 million cells]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    sample_rows: Option<u32>,
+    /// Hold the whole table, however large it is
+    #[arg(long, conflicts_with_all = ["stream", "sample_rows"])]
+    in_memory: bool,
     #[command(flatten)]
     pipeline: PipelineArgs,
     #[command(flatten)]
@@ -45,6 +54,23 @@ fn class_share(text: &str) -> Result<(String, f64), &'static str> {
     parts.ok_or("write CLASS=SHARE, as in bad=0.05")
 }
 
+/// The model, the rows at hand, and the table's rows if it was streamed.
+fn fit(args: &Args, recipe: &Recipe) -> Result<(SavedModel, Loaded, Option<u64>)> {
+    let (source, options, seed) = (args.input.source(), &args.input.reading.0, args.pipeline.seed);
+    let is_asked = args.stream || args.sample_rows.is_some();
+    if args.in_memory || !(is_asked || Streamed::suits(&source, options, recipe)?) {
+        let loaded = args.input.load()?;
+        return Ok((SavedModel::fit(&loaded, recipe, seed, &Progress::waiting("fitting"))?, loaded, None));
+    }
+    if !is_asked {
+        terminal::tell("The table is large, so it is streamed; --in-memory fits the bins on every row instead.");
+    }
+    let sample = args.sample_rows.map(|rows| rows as usize);
+    let streamed = Streamed::fit(&source, options, recipe, seed, sample, &Progress::new())?;
+    terminal::warn_all(&streamed.sample.warnings);
+    Ok((streamed.model, streamed.sample, Some(streamed.rows)))
+}
+
 pub fn run(args: &Args, methods: &Methods) -> Result<()> {
     let mut choice = args.pipeline.choice()?;
     (choice.threshold, choice.class_shares) = (args.threshold.clone(), args.class_share.iter().cloned().collect());
@@ -52,8 +78,7 @@ pub fn run(args: &Args, methods: &Methods) -> Result<()> {
     let recipe = methods.recipe(&choice)?;
     args.input.check_output(&args.model)?;
     args.pipeline.binning.check_output(&args.model)?;
-    let loaded = args.input.load()?;
-    let saved = SavedModel::fit(&loaded, &recipe, args.pipeline.seed, &Progress::waiting("fitting"))?;
+    let (saved, loaded, streamed) = fit(args, &recipe)?;
     saved.save(&args.model)?;
     terminal::warn_all(&recipe.doubts(&loaded));
     terminal::warn_all(&saved.doubts(&loaded)?);
@@ -66,8 +91,18 @@ pub fn run(args: &Args, methods: &Methods) -> Result<()> {
         }
         terminal::warn_all(&warnings);
     }
-    let fitted = format!("Fitted {} to {}.", recipe.name(), counted(loaded.data.rows(), "row"));
+    let (fitted, classes) = match streamed {
+        None => (format!("Fitted {} to {}.", recipe.name(), counted(loaded.data.rows(), "row")), class_table(&loaded)),
+        Some(rows) => {
+            let (rows, sample) = (counted(rows as usize, "row"), grouped(loaded.data.rows()));
+            let how = format!(
+                "The bins, and what each column adds, come from a sample of {sample} with seed {}.",
+                saved.seed()
+            );
+            (format!("Fitted {} to a stream of {rows}. {how}", recipe.name()), saved.class_table())
+        }
+    };
     let heading = [fitted].into_iter().chain(saved.decision_sentences()).map(|line| printable(&line) + "\n").collect();
-    let tables = [class_table(&loaded), saved.column_table(&loaded.ranks(saved.model())?)];
+    let tables = [classes, saved.column_table(&loaded.ranks(saved.model())?)];
     print_blocks([heading].into_iter().chain(tables.iter().chain(&saved.part_tables()).map(noted)))
 }

@@ -1,5 +1,6 @@
 //! Warnings about columns that were read, but may not be what their owner meant.
 
+use discretize::RankedColumn;
 use foldhash::HashMap;
 use nb_core::Clock;
 use unicode_normalization::UnicodeNormalization;
@@ -15,6 +16,7 @@ use crate::words::{counted, grouped, quoted};
 const ENOUGH_ROWS: usize = 8;
 /// Fewer rows than this say little of the rows to come.
 const ROWS_FOR_A_PATTERN: usize = 20;
+const ROWS_TO_DISMISS: usize = 1000;
 
 /// A category's name without what is easily typed in two ways: letter case, width,
 /// spacing, a closing full stop, and `1`, `+1` or `1.0`.
@@ -104,20 +106,26 @@ pub fn kept_word(texts: &Texts, missing: &Missing) -> Option<Doubt> {
     Some((texts.lines[code], warning.advise(advice)))
 }
 
-pub fn numeric_id(name: &str, values: &[f64], distinct: usize) -> Option<Warning> {
-    if values.len() < ENOUGH_ROWS || distinct < values.len() {
+pub fn numeric_id(name: &str, column: &RankedColumn) -> Option<Warning> {
+    // Most columns are dismissed without a sort.
+    let values = || (0..column.rows()).map(|row| column.value(row));
+    let mut seen = foldhash::HashSet::default();
+    let is_fresh = values().take(ROWS_TO_DISMISS).all(|value| value.fract() == 0.0 && seen.insert(value.to_bits()));
+    let &[low, .., high] = (is_fresh && column.rows() >= ENOUGH_ROWS).then(|| column.distinct())? else { return None };
+    let distinct = column.distinct().len();
+    if distinct < column.rows() {
         return None;
     }
-    let whole = || values.iter().all(|value| value.fract() == 0.0);
+    let whole = || column.distinct().iter().all(|value| value.fract() == 0.0);
     let words: Vec<String> = name.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase).collect();
     let named_so = name.ends_with("Id")
         || name.ends_with("ID")
         || words.iter().any(|word| ["id", "index", "key", "no", "nr", "row", "unnamed"].contains(&word.as_str()));
-    let (low, high) = values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
-    let consecutive = high - low + 1.0 == distinct as f64 && (values.is_sorted() || distinct >= 30);
+
+    let consecutive = high - low + 1.0 == distinct as f64 && (values().is_sorted() || distinct >= 30);
     // Row numbers from which some rows have been dropped, and which may have been shuffled since.
     let spread = (high - low + 1.0) / distinct as f64;
-    let with_gaps = distinct >= ROWS_FOR_A_PATTERN && (spread <= 1.25 || (spread <= 4.0 && values.is_sorted()));
+    let with_gaps = distinct >= ROWS_FOR_A_PATTERN && (spread <= 1.25 || (spread <= 4.0 && values().is_sorted()));
     let why = if named_so || consecutive {
         "it numbers the rows"
     } else {

@@ -1,7 +1,6 @@
 //! Collects one column's cells, and decides whether it holds numbers, dates or categories.
 
-use std::sync::Arc;
-
+use discretize::Strided;
 use nb_core::UNSEEN;
 
 use super::amounts::{self, Notation};
@@ -14,7 +13,7 @@ use super::number::Marks;
 use super::rules::Rules;
 use super::site::{Doubt, Fault};
 use super::texts::{Texts, stray};
-use super::values::{Stored, Values};
+use super::values::Stored;
 
 /// After this many distinct cells that are all numbers, a column stops keeping their text.
 const NUMBERS_THAT_DECIDE: usize = 64;
@@ -22,7 +21,7 @@ const NUMBERS_THAT_DECIDE: usize = 64;
 pub enum Cells {
     Numbers(Numbers, Marks),
     /// A whole typed column of floats, which is not copied.
-    Shared(Arc<Values>),
+    Shared(Strided),
     Moments(Vec<f64>, Calendar),
     Texts(Texts),
 }
@@ -91,11 +90,11 @@ impl Builder {
         let rows = &rows[taken..];
         match &mut self.cells {
             Cells::Numbers(numbers, marks) => {
-                if let Some((values, _)) = batch.typed(cell).filter(|typed| typed.0.rows() == rows.len())
+                if let Some((floats, _)) = rules.floats(batch, cell)
+                    && floats.rows() == rows.len()
                     && numbers.is_empty()
-                    && rules.floats(batch, cell).is_some()
                 {
-                    self.cells = Cells::Shared(Arc::clone(values));
+                    self.cells = Cells::Shared(floats.clone());
                     return Ok(());
                 }
                 let differs = |&row: &usize| matches!(batch.stored(row, cell), Stored::Number(number) if rules.differs_as_text(number, &batch.cell(row, cell)));
@@ -215,7 +214,11 @@ impl Builder {
     pub fn numbers<'a>(&'a self, scratch: &'a mut Vec<f64>) -> Option<&'a [f64]> {
         match &self.cells {
             Cells::Numbers(numbers, _) => Some(numbers.as_floats(scratch)),
-            Cells::Shared(values) => values.floats(),
+            Cells::Shared(floats) => floats.as_slice().or_else(|| {
+                scratch.clear();
+                scratch.extend(floats.iter());
+                Some(scratch)
+            }),
             Cells::Moments(moments, _) => Some(moments),
             Cells::Texts(_) => None,
         }

@@ -138,7 +138,7 @@ impl<'a> Decoder<'a> {
             return calendar.read(rows.map(|row| batch.stored(row, column)), text, rules.missing);
         }
         match (rules.floats(batch, column), &mut self.remembered) {
-            (Some(floats), _) => Ok(floats[rows].to_vec()),
+            (Some((floats, start)), _) => Ok(floats.copied(start + rows.start..start + rows.end)),
             (None, Some(remembered)) => remembered.numbers(batch, rows, column, rules, &mut self.marks),
             (None, None) => rows.map(|row| rules.value(batch, row, column, &mut self.marks)).collect(),
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use discretize::Strided;
 use nb_core::{Clock, MISSING};
 
 use super::checksum::Checksum;
@@ -41,7 +42,12 @@ impl Frame {
 
     /// Adds numbers. NaN is a gap. As a class or a category, 1 is named `1.0`.
     pub fn numbers(self, name: &str, numbers: impl Into<Vec<f64>>) -> Self {
-        self.with(name, Values::Numbers(numbers.into()))
+        self.shared_numbers(name, numbers.into().into())
+    }
+
+    /// The same without a copy, as for a column of a matrix.
+    pub fn shared_numbers(self, name: &str, numbers: Strided) -> Self {
+        self.with(name, Values::Numbers(numbers))
     }
 
     /// Adds whole numbers, given as `i64` or `Option<i64>`.
@@ -119,9 +125,8 @@ impl Frame {
             checksum.add(&(text.len() as u64).to_le_bytes());
             checksum.add(text.as_bytes());
         };
-        let floats = |tag: u64, floats: &[f64]| {
-            words(tag, &mut floats.iter().map(|float| if float.is_nan() { u64::MAX } else { float.to_bits() }));
-        };
+        let bits = |float: f64| if float.is_nan() { u64::MAX } else { float.to_bits() };
+        let floats = |tag: u64, floats: &[f64]| words(tag, &mut floats.iter().copied().map(bits));
         let coded = |tag: u64, coded: &Coded| {
             words(tag, &mut coded.codes.iter().map(|&code| code.into()));
             checksum.add(&(coded.names.len() as u64).to_le_bytes());
@@ -132,7 +137,7 @@ impl Frame {
             text(name);
             match &**values {
                 Values::Gaps(rows) => words(0, &mut [*rows as u64].into_iter()),
-                Values::Numbers(numbers) => floats(1, numbers),
+                Values::Numbers(numbers) => words(1, &mut numbers.iter().map(bits)),
                 #[cfg(feature = "parquet")]
                 Values::Decimals(numbers, _) => floats(1, numbers),
                 Values::Wholes(wholes) => {

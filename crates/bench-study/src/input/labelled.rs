@@ -22,6 +22,8 @@ pub fn class_column(schema: &Schema) -> Result<Attribute> {
 
 pub struct Labels<'a> {
     pub cell: usize,
+    /// Whether a class that the model lacks comes as `UNSEEN`, and is not refused.
+    pub may_be_new: bool,
     classes: &'a [String],
     decoder: Decoder<'a>,
 }
@@ -37,14 +39,14 @@ impl<'a> Labels<'a> {
         reader.check_usable(position, true)?;
         let heading = &reader.headings[position];
         let decoder = Decoder::new(reader.site_of(position), classes, &heading.declared, habits, rules);
-        Ok(Self { cell: heading.cell, classes: classes.values().unwrap_or_default(), decoder })
+        Ok(Self { cell: heading.cell, may_be_new: false, classes: classes.values().unwrap_or_default(), decoder })
     }
 
     /// Each row's class, or `MISSING`.
     pub fn read(&mut self, batch: &Batch, rules: Rules<'_>) -> Result<Vec<u32>> {
         let decoded = self.decoder.decode(batch, self.cell, rules).map_err(|fault| self.decoder.site.at(fault))?;
         let QueryColumn::Codes(codes) = decoded else { return Ok(Vec::new()) };
-        let Some(row) = codes.iter().position(|&code| code == UNSEEN) else { return Ok(codes) };
+        let Some(row) = codes.iter().position(|&code| code == UNSEEN && !self.may_be_new) else { return Ok(codes) };
         let cell = batch.cell(row, self.cell);
         let advice = remedy![
             "leave such rows out with ",

@@ -1,5 +1,7 @@
 //! Columns that tell every row's class.
 
+use discretize::RankedColumn;
+
 use crate::problem::{Control, Warning, WarningKind, remedy};
 use crate::words::counted;
 
@@ -64,25 +66,32 @@ impl<'a> Classes<'a> {
         (classes.len() > 1 && rows >= ROWS_FOR_A_COPY && surprise >= enough).then(|| gives_away(name, how, rows))
     }
 
-    /// `distinct` is in rising order.
-    pub fn told_by_numbers(&self, name: &str, values: &[f64], distinct: &[f64]) -> Option<Warning> {
-        let level = |row: usize| match values[row] {
-            value if value.is_nan() => usize::MAX,
-            value => distinct.partition_point(|&known| known < value),
-        };
-        let has_levels = distinct.len() <= MOST_NUMERIC_LEVELS;
-        let by_levels = has_levels.then(|| self.told_by_levels(name, distinct.len(), level)).flatten();
-        by_levels.or_else(|| self.told_by_ranges(name, values))
+    /// Whether the sample leaves it open that a column has few values, each of one class. That takes no sort.
+    fn may_have_pure_levels(&self, column: &RankedColumn) -> bool {
+        let ([sample, _], mut class_of) = (self.passes(), foldhash::HashMap::default());
+        sample.map(|(row, class)| (column.value(row), class)).filter(|cell| !cell.0.is_nan()).all(|(value, class)| {
+            *class_of.entry(value.to_bits()).or_insert(class) == class && class_of.len() <= MOST_NUMERIC_LEVELS
+        })
     }
 
-    fn told_by_ranges(&self, name: &str, values: &[f64]) -> Option<Warning> {
+    pub fn told_by_numbers(&self, name: &str, column: &RankedColumn) -> Option<Warning> {
+        let level = |row: usize| match column.value(row) {
+            value if value.is_nan() => usize::MAX,
+            value => column.distinct().partition_point(|&known| known < value),
+        };
+        let has_levels = self.may_have_pure_levels(column) && column.distinct().len() <= MOST_NUMERIC_LEVELS;
+        let by_levels = has_levels.then(|| self.told_by_levels(name, column.distinct().len(), level)).flatten();
+        by_levels.or_else(|| self.told_by_ranges(name, column))
+    }
+
+    fn told_by_ranges(&self, name: &str, column: &RankedColumn) -> Option<Warning> {
         let (mut rows, mut surprise, mut classes) = (0, 0.0, 0);
         for pass in self.passes() {
             let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); self.surprises.len()];
             (rows, surprise) = (0, 0.0);
-            for (row, class) in pass.filter(|&(row, _)| !values[row].is_nan()) {
+            for (value, class) in pass.map(|(row, class)| (column.value(row), class)).filter(|cell| !cell.0.is_nan()) {
                 let (low, high) = ranges[class];
-                ranges[class] = (low.min(values[row]), high.max(values[row]));
+                ranges[class] = (low.min(value), high.max(value));
                 rows += 1;
                 surprise += self.surprises[class];
             }

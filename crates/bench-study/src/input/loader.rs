@@ -93,22 +93,22 @@ impl<'a> Loader<'a> {
         })
     }
 
-    /// Takes the labels of a batch, and returns the rows that have one.
-    fn label(&mut self, batch: &Batch) -> Result<Vec<usize>, Fault> {
+    /// Takes the labels of some of a batch's rows, and returns the rows that have one.
+    fn label(&mut self, batch: &Batch, rows: Vec<usize>) -> Result<Vec<usize>, Fault> {
         let Cells::Texts(labels) = &mut self.target.builder.cells else { return Ok(Vec::new()) };
         let before = labels.codes.len();
-        labels.extend(batch, 0..batch.rows(), self.target.cell, self.rules.missing)?;
+        labels.extend(batch, rows.iter().copied(), self.target.cell, self.rules.missing)?;
         if let Some(&line) = labels.lines.get(limits::CLASSES) {
             let cause = format!("the target has more than the limit of {} classes", grouped(limits::CLASSES));
             return Err((line, Error::limit(cause).advise(remedy!["choose another with ", Control::Target])));
         }
         if !labels.codes[before..].contains(&MISSING) {
-            return Ok((0..batch.rows()).collect());
+            return Ok(rows);
         }
         let mut labelled = Vec::with_capacity(batch.rows());
-        for (row, code) in labels.codes.split_off(before).into_iter().enumerate() {
+        for ((row, code), number) in rows.into_iter().zip(labels.codes.split_off(before)).zip(self.rows_read..) {
             if code == MISSING {
-                self.unlabelled.push(self.rows_read + row as u32);
+                self.unlabelled.push(number);
                 self.unlabelled_tokens.insert(batch.cell(row, self.target.cell).into_owned());
             } else {
                 labels.codes.push(code);
@@ -142,16 +142,26 @@ impl<'a> Loader<'a> {
         Err(Error::limit(cause).advise("use a sample of it"))
     }
 
-    pub fn read(&mut self, reader: &mut Reader, observer: &dyn Observer) -> Result<()> {
-        let file = reader.site.clone();
-        self.check_size(reader.stated_rows().unwrap_or(0)).map_err(|error| file.of(error))?;
+    /// Reads all the rows, or `only` those with these rising numbers.
+    pub fn read(&mut self, reader: &mut Reader, mut only: Option<&[u64]>, observer: &dyn Observer) -> Result<()> {
+        let (file, mut passed) = (reader.site.clone(), 0);
+        self.check_size(reader.stated_rows().filter(|_| only.is_none()).unwrap_or(0))
+            .map_err(|error| file.of(error))?;
         reader.want(self.columns.iter().chain([&self.target]).map(|column| column.cell));
         reader.take_held_rows_at_once();
         reader.for_each_batch(observer, |batch| {
-            self.check_size(batch.rows() as u64).map_err(|error| file.at((batch.line(0), error)))?;
+            let end = passed + batch.rows() as u64;
+            let here = only.as_mut().and_then(|rest| rest.split_off(..rest.partition_point(|&row| row < end)));
+            let rows: Vec<usize> = here.map_or_else(
+                || (0..batch.rows()).collect(),
+                |here| here.iter().map(|row| (row - passed) as usize).collect(),
+            );
+            let count = rows.len();
+            passed = end;
+            self.check_size(count as u64).map_err(|error| file.at((batch.line(0), error)))?;
             let labelled_before = self.rows_read as usize - self.unlabelled.len();
-            let labelled = self.label(batch).map_err(|fault| self.target.refuse(&file, fault))?;
-            self.rows_read += batch.rows() as u32;
+            let labelled = self.label(batch, rows).map_err(|fault| self.target.refuse(&file, fault))?;
+            self.rows_read += count as u32;
             self.weigh(batch, &labelled, labelled_before).map_err(|fault| file.at(fault))?;
             self.lines.iter_mut().for_each(|lines| lines.extend(labelled.iter().map(|&row| batch.line(row))));
             let rules = self.rules;

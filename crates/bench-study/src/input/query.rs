@@ -34,6 +34,7 @@ pub struct QueryBatch<'a> {
     pub weights: Vec<f64>,
     batch: &'a Batch,
     cells: &'a [usize],
+    label_cell: Option<usize>,
     kept: &'a [(String, usize)],
 }
 
@@ -41,6 +42,11 @@ impl QueryBatch<'_> {
     /// An attribute's cell as the file has it.
     pub fn text(&self, row: usize, attribute: usize) -> Cow<'_, str> {
         self.batch.cell(row, self.cells[attribute])
+    }
+
+    /// The same for the class.
+    pub fn label_text(&self, row: usize) -> Cow<'_, str> {
+        self.label_cell.map(|cell| self.batch.cell(row, cell)).unwrap_or_default()
     }
 
     /// The columns that the reader keeps.
@@ -185,6 +191,12 @@ impl<'a> QueryReader<'a> {
         Ok(self)
     }
 
+    /// Gives a class that the model lacks as `UNSEEN`.
+    pub fn with_new_classes(mut self) -> Self {
+        self.labels.iter_mut().for_each(|labels| labels.may_be_new = true);
+        self
+    }
+
     /// Also reads each row's weight, from the column that the options name or else as the file gives it.
     pub fn weighted(self) -> Result<Self> {
         let column = |name: &String| Weights::new(&self.reader, self.reader.named(name, Control::Weight)?);
@@ -238,7 +250,8 @@ impl<'a> QueryReader<'a> {
                 let (mark, warning) = number::settle(commas_likely, &marks)?;
                 doubt = warning.filter(|_| (mark == Mark::Comma) != self.habits.decimal_comma);
             }
-            work(QueryBatch { rows_before, query, labels, weights, batch, cells: &self.cells, kept: &self.kept })?;
+            let (cells, label_cell) = (&self.cells, self.labels.as_ref().map(|labels| labels.cell));
+            work(QueryBatch { rows_before, query, labels, weights, batch, cells, label_cell, kept: &self.kept })?;
             rows_before += batch.rows();
             Ok(())
         })?;

@@ -19,6 +19,9 @@ use crate::words::{grouped, instead_of, quoted};
 /// Small enough to stay in the processor's cache, and large enough to share between threads.
 const BATCH_CELLS: usize = 40_000;
 
+/// So many batches show how long a file's rows are.
+const BATCHES_FOR_A_GUESS: usize = 25;
+
 enum Feed {
     Rows(Box<Rows>),
     Slices(Box<dyn Slices>),
@@ -232,6 +235,22 @@ impl Reader {
         }
         self.rows_read += batch.rows() as u64;
         Ok(())
+    }
+
+    /// About how many cells there are, going by the first rows and the file's size.
+    pub fn estimated_cells(mut self) -> Result<u64> {
+        let (mut batch, columns) = (Batch::default(), self.headings.len() as u64);
+        if let Some(rows) = self.stated_rows() {
+            return Ok(rows.saturating_mul(columns));
+        }
+        (0..BATCHES_FOR_A_GUESS).try_for_each(|_| self.read(&mut batch))?;
+        let share = self.length.map_or(1.0, |length| self.tap.bytes() as f64 / length as f64);
+        Ok(((self.rows_read * columns) as f64 / share) as u64)
+    }
+
+    /// The number of data rows, which takes reading them unless the format states it.
+    pub fn count_rows(&mut self, observer: &dyn Observer) -> Result<u64> {
+        self.stated_rows().map_or_else(|| self.for_each_batch(observer, |_| Ok(())).map(|()| self.rows_read), Ok)
     }
 
     /// Calls `work` on each batch while the next is being read.

@@ -1,5 +1,7 @@
 //! Reads cells as numbers.
 
+use discretize::Strided;
+
 use super::batch::Batch;
 use super::decimal::Numbers;
 use super::missing::Missing;
@@ -56,10 +58,10 @@ impl<'a> Rules<'a> {
         }
     }
 
-    /// A batch's column, if it is floats that can be taken as they are.
-    pub fn floats(self, batch: &Batch, column: usize) -> Option<&[f64]> {
+    /// A column of floats that can be taken as they are, and where the batch starts in it.
+    pub fn floats(self, batch: &Batch, column: usize) -> Option<(&Strided, usize)> {
         let (values, rows) = batch.typed(column).filter(|_| !self.missing.has_numbers())?;
-        Some(&values.floats()?[rows])
+        Some((values.floats()?, rows.start))
     }
 
     pub fn read_numbers(
@@ -70,8 +72,8 @@ impl<'a> Rules<'a> {
         numbers: &mut Numbers,
         marks: &mut Marks,
     ) -> Result<(), Fault> {
-        if let Some(floats) = self.floats(batch, column) {
-            numbers.extend(rows.iter().map(|&row| floats[row]));
+        if let Some((floats, start)) = self.floats(batch, column) {
+            numbers.extend(rows.iter().map(|&row| start + row).map(floats.reader()));
             return Ok(());
         }
         let takes_decimals = batch.is_plain() && self.decimal != Some(Mark::Comma) && !self.missing.has_numbers();

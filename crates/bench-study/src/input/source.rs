@@ -124,9 +124,13 @@ impl Source {
         }
     }
 
+    pub(crate) fn can_be_read_twice(&self) -> bool {
+        self.length().is_some() || !self.has_bytes()
+    }
+
     /// The same table in a form that can be read twice.
     pub fn repeatable(self) -> Result<Self> {
-        if self.length().is_some() || !self.has_bytes() {
+        if self.can_be_read_twice() {
             return Ok(self);
         }
         Ok(Self::Memory { name: self.name(), bytes: read_all(self.raw()?, u64::MAX, &self.name())?.into() })
@@ -138,7 +142,7 @@ impl Source {
     }
 
     /// The number of bytes, unless they come through a pipe.
-    pub(super) fn length(&self) -> Option<u64> {
+    pub(crate) fn length(&self) -> Option<u64> {
         match self {
             Self::File(path) => path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()),
             Self::Memory { bytes, .. } => Some(bytes.len() as u64),

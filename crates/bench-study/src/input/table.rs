@@ -30,6 +30,10 @@ pub struct Request<'a> {
     pub time: Option<&'a str>,
     /// Whether to work out [`Loaded::checksums`].
     pub checksums: bool,
+    /// The data rows to keep, from 0 and rising, if not all.
+    pub only: Option<&'a [u64]>,
+    /// Whether the numbers of a frame are sorted only if a method needs that. It suits a single fit.
+    pub defers_sorting: bool,
     /// Hears of the progress, and may cancel between batches of rows.
     pub observer: &'a dyn Observer,
 }
@@ -37,7 +41,17 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     /// One table, unwatched.
     pub fn new(source: &'a Source, options: &'a ReadOptions) -> Self {
-        Self { source, options, test: None, group: None, time: None, checksums: false, observer: &() }
+        Self {
+            source,
+            options,
+            test: None,
+            group: None,
+            time: None,
+            checksums: false,
+            only: None,
+            defers_sorting: false,
+            observer: &(),
+        }
     }
 }
 
@@ -74,7 +88,7 @@ pub struct Loaded {
 impl Loaded {
     /// Reads a labelled table.
     pub fn read(source: &Source, options: &ReadOptions, observer: &dyn Observer) -> Result<Self> {
-        load(&Request { observer, ..Request::new(source, options) })
+        load(&Request { observer, defers_sorting: true, ..Request::new(source, options) })
     }
 }
 
@@ -96,13 +110,13 @@ pub fn load(request: &Request<'_>) -> Result<Loaded> {
     let roles = Roles::new(&reader, request.options, request.group, request.time)?;
     let class = roles.target;
     let mut loader = Loader::new(&reader, roles, Rules::new(&missing, request.options)?)?;
-    loader.read(&mut reader, request.observer)?;
+    loader.read(&mut reader, request.only, request.observer)?;
     let (first_file_rows, mut had_lines) = (loader.rows_read, !reader.site.by_row);
     let mut other_rows = reader.reread(class);
     if let Some(test) = request.test {
         let mut test = open(test)?;
         loader.follow(&test)?;
-        loader.read(&mut test, request.observer)?;
+        loader.read(&mut test, None, request.observer)?;
         had_lines &= !test.site.by_row;
         other_rows |= test.position(&reader.headings[class].name).is_some_and(|class| test.reread(class));
     }
@@ -126,7 +140,7 @@ pub fn load(request: &Request<'_>) -> Result<Loaded> {
         reread: had_lines && (other_rows || loader.reread()),
         groups: loader.groups()?,
         times: loader.times()?,
-        data: loader.dataset()?,
+        data: loader.dataset(request.defers_sorting)?,
         title: reader.title.filter(|title| !title.is_empty()).unwrap_or_else(|| request.source.stem()),
         format: reader.format,
         habits,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use discretize::Strided;
 use foldhash::HashMap;
 use nb_core::{Clock, MISSING};
 
@@ -45,9 +46,9 @@ impl Coded {
 }
 
 /// Whole numbers, held as the floats that nearly every reader wants of them. NaN is a gap.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Wholes {
-    floats: Vec<f64>,
+    floats: Strided,
     /// The rows whose floats may be rounded, in rising order, with their true values.
     large: Vec<(usize, i64)>,
 }
@@ -56,12 +57,12 @@ impl Wholes {
     pub fn get(&self, row: usize) -> Option<i64> {
         match self.large.binary_search_by_key(&row, |large| large.0) {
             Ok(at) => Some(self.large[at].1),
-            Err(_) => Some(self.floats[row]).filter(|float| !float.is_nan()).map(|float| float as i64),
+            Err(_) => Some(self.floats.get(row)).filter(|float| !float.is_nan()).map(|float| float as i64),
         }
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Option<i64>> {
-        (0..self.floats.len()).map(|row| self.get(row))
+        (0..self.floats.rows()).map(|row| self.get(row))
     }
 }
 
@@ -81,7 +82,7 @@ impl FromIterator<Option<i64>> for Wholes {
             }
             whole as f64
         };
-        Self { floats: cells.into_iter().enumerate().map(float).collect(), large }
+        Self { floats: cells.into_iter().enumerate().map(float).collect::<Vec<_>>().into(), large }
     }
 }
 
@@ -90,7 +91,7 @@ impl FromIterator<Option<i64>> for Wholes {
 pub enum Values {
     /// So many gaps: a column without a type, or one that nobody asked for.
     Gaps(usize),
-    Numbers(Vec<f64>),
+    Numbers(Strided),
     /// Numbers that are written with so many places.
     #[cfg(feature = "parquet")]
     Decimals(Vec<f64>, usize),
@@ -105,10 +106,11 @@ impl Values {
     pub fn rows(&self) -> usize {
         match self {
             Self::Gaps(rows) => *rows,
-            Self::Numbers(numbers) | Self::Moments(numbers, _) => numbers.len(),
+            Self::Numbers(numbers) => numbers.rows(),
+            Self::Moments(seconds, _) => seconds.len(),
             #[cfg(feature = "parquet")]
             Self::Decimals(numbers, _) => numbers.len(),
-            Self::Wholes(wholes) => wholes.floats.len(),
+            Self::Wholes(wholes) => wholes.floats.rows(),
             Self::Booleans(flags) => flags.len(),
             Self::Categories(coded) | Self::Text(coded) => coded.codes.len(),
         }
@@ -118,7 +120,7 @@ impl Values {
     pub fn slice(&self, rows: Range<usize>) -> Self {
         match self {
             Self::Gaps(_) => Self::Gaps(rows.len()),
-            Self::Numbers(numbers) => Self::Numbers(numbers[rows].to_vec()),
+            Self::Numbers(numbers) => Self::Numbers(numbers.copied(rows).into()),
             #[cfg(feature = "parquet")]
             Self::Decimals(..) => {
                 Self::Text(Coded::new(rows.map(|row| Some(self.text(row)).filter(|text| !text.is_empty()))))
@@ -131,7 +133,7 @@ impl Values {
     }
 
     /// The cells, if they are numbers that need no reading.
-    pub fn floats(&self) -> Option<&[f64]> {
+    pub fn floats(&self) -> Option<&Strided> {
         match self {
             Self::Numbers(floats) | Self::Wholes(Wholes { floats, .. }) => Some(floats),
             _ => None,
@@ -144,7 +146,8 @@ impl Values {
         match self {
             Self::Gaps(_) => Stored::Gap,
             Self::Numbers(floats) | Self::Wholes(Wholes { floats, .. }) => {
-                unless_nan(floats[row], Stored::Number(floats[row]))
+                let number = floats.get(row);
+                unless_nan(number, Stored::Number(number))
             }
             #[cfg(feature = "parquet")]
             Self::Decimals(numbers, _) => unless_nan(numbers[row], Stored::Number(numbers[row])),
@@ -165,7 +168,7 @@ impl Values {
             Self::Gaps(_) => "".into(),
             _ if self.stored(row) == Stored::Gap => "".into(),
             // Adding 0 takes the sign off -0.
-            Self::Numbers(numbers) => zmij::Buffer::new().format(numbers[row] + 0.0).to_owned().into(),
+            Self::Numbers(numbers) => zmij::Buffer::new().format(numbers.get(row) + 0.0).to_owned().into(),
             #[cfg(feature = "parquet")]
             Self::Decimals(numbers, places) => format!("{:.places$}", numbers[row]).into(),
             Self::Moments(seconds, clock) => {

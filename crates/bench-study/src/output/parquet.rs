@@ -35,7 +35,8 @@ fn micros(seconds: &[f64]) -> Vec<Option<i64>> {
 fn array(values: &Values) -> ArrayRef {
     match values {
         Values::Gaps(rows) => Arc::new(NullArray::new(*rows)),
-        Values::Numbers(numbers) | Values::Decimals(numbers, _) => Arc::new(Float64Array::from_iter(known(numbers))),
+        Values::Numbers(numbers) => Arc::new(Float64Array::from_iter(known(&numbers.copied(0..numbers.rows())))),
+        Values::Decimals(numbers, _) => Arc::new(Float64Array::from_iter(known(numbers))),
         Values::Wholes(wholes) => Arc::new(wholes.iter().collect::<Int64Array>()),
         Values::Booleans(flags) => Arc::new(BooleanArray::from(flags.clone())),
         Values::Moments(seconds, Clock::Date) => {

@@ -2,21 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::input::Loaded;
 use crate::problem::{Error, Result};
-use crate::resample::class_weights;
 use crate::words::{instead_of, quoted};
 
 /// Stated shares may be rounded, as thirds are to two decimals.
 const ROUNDING: f64 = 0.011;
 
 /// By class. Those that are not named divide the rest as they do in the table.
-pub fn of_all(stated: &BTreeMap<String, f64>, table: &Loaded) -> Result<Option<Vec<f64>>> {
+pub fn of_all(stated: &BTreeMap<String, f64>, classes: &[String], rows: &[f64]) -> Result<Option<Vec<f64>>> {
     if stated.is_empty() {
         return Ok(None);
     }
-    let (classes, rows) = (table.data.schema().classes(), class_weights(&table.data));
-    let present = || classes.iter().zip(&rows).filter(|class| *class.1 > 0.0).map(|class| class.0);
+
+    let present = || classes.iter().zip(rows).filter(|class| *class.1 > 0.0).map(|class| class.0);
     let refuse = |cause: String, advice: String| Err(Error::invalid(cause).about("class shares").advise(advice));
     for (name, share) in stated {
         if !present().any(|class| class == name) {
@@ -28,7 +26,7 @@ pub fn of_all(stated: &BTreeMap<String, f64>, table: &Loaded) -> Result<Option<V
     }
     let total: f64 = stated.values().sum();
     let other_rows: f64 =
-        classes.iter().zip(&rows).filter(|class| !stated.contains_key(class.0)).map(|class| class.1).sum();
+        classes.iter().zip(rows).filter(|class| !stated.contains_key(class.0)).map(|class| class.1).sum();
     if other_rows == 0.0 && (total - 1.0).abs() > ROUNDING {
         return refuse(format!("they sum to {total:.3}, not 1"), "correct them, or leave one out".to_owned());
     }
@@ -39,7 +37,7 @@ pub fn of_all(stated: &BTreeMap<String, f64>, table: &Loaded) -> Result<Option<V
         None if *rows > 0.0 => (1.0 - total) * rows / other_rows,
         share => share.copied().unwrap_or(0.0),
     };
-    Ok(Some(classes.iter().zip(&rows).map(share).collect()))
+    Ok(Some(classes.iter().zip(rows).map(share).collect()))
 }
 
 /// The shares of the classes that have rows, brought to a sum of 1.

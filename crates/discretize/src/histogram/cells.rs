@@ -26,6 +26,7 @@ impl<C: Count> Cells<C> {
         rows: impl Iterator<Item = (u32, u32, C)>,
         k: usize,
     ) {
+        let column = column.ranked();
         let distinct = column.distinct.len();
         self.by_value.clear();
         self.by_value.resize((distinct + 1) * k, C::ZERO);

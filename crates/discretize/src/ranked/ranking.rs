@@ -2,11 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::RankedColumn;
+use super::Ranked;
+
+pub(super) fn rank(values: &[f64]) -> Ranked {
+    on_grid(values).unwrap_or_else(|| by_hashing(values))
+}
 
 /// For numbers with few decimals in a modest range: each has a slot on a grid, and the slots are in
 /// order already. Nothing if they do not fit one.
-pub(super) fn on_grid(values: &[f64]) -> Option<RankedColumn> {
+fn on_grid(values: &[f64]) -> Option<Ranked> {
     let fits = |value: f64, scale: f64| (rounded(value * scale) / scale == value) | value.is_nan();
     let suits = |&scale: &f64| values.iter().step_by(values.len() / 64 + 1).all(|&value| fits(value, scale));
     let scale = (0..10).map(|decimals| f64::from(10_u32.pow(decimals))).find(suits)?;
@@ -30,7 +34,7 @@ pub(super) fn on_grid(values: &[f64]) -> Option<RankedColumn> {
         distinct.extend(taken.then(|| (low + f64::from(slot)) / scale));
     }
     rank_of_slot.push(distinct.len() as u32);
-    Some(RankedColumn::of_ranks(distinct, slots.iter().map(|&slot| rank_of_slot[slot as usize])))
+    Some(Ranked::new(distinct, slots.iter().map(|&slot| rank_of_slot[slot as usize])))
 }
 
 /// Adding it leaves the nearest whole number in the low bits, in a way that the compiler vectorises.
@@ -42,7 +46,7 @@ fn rounded(value: f64) -> f64 {
 }
 
 /// The least and the greatest number, found in several lanes at once.
-fn range(values: &[f64]) -> [f64; 2] {
+pub(super) fn range(values: &[f64]) -> [f64; 2] {
     let (mut lows, mut highs) = ([f64::MAX; 8], [f64::MIN; 8]);
     let mut widen = |block: &[f64]| {
         for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(block) {
@@ -56,7 +60,7 @@ fn range(values: &[f64]) -> [f64; 2] {
 }
 
 /// For any numbers. Measured data repeats itself, so hashing first leaves far less to sort.
-pub(super) fn by_hashing(values: &[f64]) -> RankedColumn {
+fn by_hashing(values: &[f64]) -> Ranked {
     let mut seen: HashMap<u64, u32> = HashMap::default();
     let codes: Vec<u32> = values
         .iter()
@@ -74,7 +78,7 @@ pub(super) fn by_hashing(values: &[f64]) -> RankedColumn {
         rank_of_code[code as usize] = rank as u32;
     }
     let distinct = sorted.iter().map(|pair| pair.0).filter(|value| !value.is_nan()).collect();
-    RankedColumn::of_ranks(distinct, codes.iter().map(|&code| rank_of_code[code as usize]))
+    Ranked::new(distinct, codes.iter().map(|&code| rank_of_code[code as usize]))
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Means and deviations that neither overflow nor cancel.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Training;
 
 /// Squares of huge or tiny values leave the range of doubles. Scaling by these powers of two is exact.
@@ -7,7 +9,8 @@ const SHRINK: f64 = f64::from_bits((1023 - 600) << 52);
 const MAGNIFY: f64 = 1.0 / SHRINK;
 
 /// The count and mean of some numbers, and the root of their summed squared deviations.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Moments {
     pub rows: f64,
     pub mean: f64,
@@ -15,6 +18,9 @@ pub(super) struct Moments {
 }
 
 impl Moments {
+    pub fn is_intact(&self) -> bool {
+        (0.0..1e30).contains(&self.rows) && self.mean.is_finite() && (0.0..=f64::MAX).contains(&self.spread)
+    }
     /// The standard deviation over `rows − lost`. Light rows would take that to 0 or below, so the
     /// divisor is at least 1, or `rows` if that is less.
     pub fn deviation(self, lost: f64) -> f64 {

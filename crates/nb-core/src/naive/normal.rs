@@ -61,17 +61,16 @@ fn round_to(precision: f64, number: f64) -> f64 {
     if rounded.is_finite() { rounded } else { number }
 }
 
-/// The curves of each attribute that `unbinned` gives a column for; nothing for a constant one.
+/// The curves of each attribute that `unbinned` gives a column for, and its moments in each class.
 pub(super) fn fit<'a>(
     settings: &NaiveBayes,
     training: &Training<'_>,
     unbinned: impl Fn(usize) -> Option<&'a RankedColumn> + Sync,
-) -> Vec<Option<Normals>> {
+) -> (Vec<Option<Normals>>, Vec<Vec<Moments>>) {
     let rows_by_class = training.rows_by_class();
     let measured = training.map(training.data.columns.len(), |index| {
         let column = unbinned(index)?;
-        let precision =
-            if settings.convention == Convention::Weka { Some(weka_precision(training, column)?) } else { None };
+        let precision = (settings.convention == Convention::Weka).then(|| weka_precision(training, column)).flatten();
         let classes: Vec<Moments> = SCRATCH.with_borrow_mut(|scratch| {
             let measure = |rows: &Vec<u32>| {
                 column.values(rows, &mut scratch.numbers);
@@ -82,17 +81,27 @@ pub(super) fn fit<'a>(
             };
             rows_by_class.iter().map(measure).collect()
         });
-        let overall = Moments::pooled(&classes);
-        (overall.spread > 0.0).then_some((classes, overall, precision))
+        Some((classes, precision))
     });
-    let floor = settings.variance_floor.sqrt();
+    let (moments, precisions): (Vec<_>, Vec<_>) = measured.into_iter().map(Option::unwrap_or_default).unzip();
     let fractional = training.weights().is_some_and(|weights| weights.iter().any(|weight| weight.fract() != 0.0));
-    let widest = if fractional && settings.convention == Convention::Sklearn {
-        widest_unweighted(training, (0..measured.len()).filter_map(&unbinned))
-    } else {
-        measured.iter().flatten().map(|(_, overall, _)| overall.deviation(0.0)).fold(0.0, f64::max)
-    };
-    let normals = |(classes, overall, precision): (Vec<Moments>, Moments, Option<f64>)| {
+    let widest = (fractional && settings.convention == Convention::Sklearn)
+        .then(|| widest_unweighted(training, (0..moments.len()).filter_map(&unbinned)));
+    (curves(settings, &moments, &precisions, widest), moments)
+}
+
+/// From each column's moments by class; nothing for a constant column. `widest` replaces the largest deviation of any.
+pub(super) fn curves(
+    settings: &NaiveBayes,
+    moments: &[Vec<Moments>],
+    precisions: &[Option<f64>],
+    widest: Option<f64>,
+) -> Vec<Option<Normals>> {
+    let pooled: Vec<Moments> = moments.iter().map(|classes| Moments::pooled(classes)).collect();
+    let widest = widest.unwrap_or_else(|| pooled.iter().map(|overall| overall.deviation(0.0)).fold(0.0, f64::max));
+    let floor = settings.variance_floor.sqrt();
+    let normals = |index: usize| {
+        let (classes, overall, precision) = (&moments[index], pooled[index], precisions.get(index).copied().flatten());
         let deviation = |class: Moments| match settings.convention {
             Convention::Sklearn => libm::hypot(class.deviation(0.0), floor * widest),
             Convention::Weka => class.deviation(0.0).max(precision.unwrap_or(0.0) / 6.0),
@@ -101,11 +110,11 @@ pub(super) fn fit<'a>(
             Convention::Textbook | Convention::Makarevich => class.deviation(1.0).max(floor * overall.deviation(1.0)),
         };
         // A class without a value in this column takes the column's own curve.
-        let classes = classes.into_iter().map(|class| if class.rows > 0.0 { class } else { overall });
+        let classes = classes.iter().map(|&class| if class.rows > 0.0 { class } else { overall });
         let (means, deviations) = classes.map(|class| (class.mean, usable(deviation(class)))).unzip();
         Normals { means, deviations, precision }
     };
-    measured.into_iter().map(|column| column.map(normals)).collect()
+    (0..moments.len()).map(|index| (pooled[index].spread > 0.0).then(|| normals(index))).collect()
 }
 
 /// A distance along a column. Densities of dates are by the second, so that is their unit.

@@ -28,18 +28,22 @@ impl Wanted {
         mut self,
         classes: &Classes<'_>,
         missing: &Missing,
+        defers_sorting: bool,
         scratch: &mut Vec<f64>,
     ) -> (String, Finished, Vec<Warning>) {
         let (name, site) = (&self.name, &self.site);
-        let (finished, of_column, of_cells) = if let Some(values) = self.builder.numbers(scratch) {
-            let ranked = RankedColumn::new(values);
-            let leak = || classes.told_by_numbers(name, values, ranked.distinct());
+        let ranked = match &self.builder.cells {
+            Cells::Shared(numbers) if defers_sorting => Some(RankedColumn::deferred(numbers.clone())),
+            _ => self.builder.numbers(scratch).map(RankedColumn::new),
+        };
+        let (finished, of_column, of_cells) = if let Some(ranked) = ranked {
+            let leak = || classes.told_by_numbers(name, &ranked);
             let (clock, warning) = match &self.builder.cells {
-                Cells::Moments(_, calendar) => {
-                    let clock = calendar.clock(values);
-                    (Some(clock), leak().or_else(|| checks::dates(name, values.len(), ranked.distinct(), clock)))
+                Cells::Moments(seconds, calendar) => {
+                    let clock = calendar.clock(seconds);
+                    (Some(clock), leak().or_else(|| checks::dates(name, seconds.len(), ranked.distinct(), clock)))
                 }
-                _ => (None, checks::numeric_id(name, values, ranked.distinct().len()).or_else(leak)),
+                _ => (None, checks::numeric_id(name, &ranked).or_else(leak)),
             };
             (Finished::Ranked(ranked, clock), warning, Vec::new())
         } else {
@@ -182,13 +186,14 @@ impl Loader<'_> {
     }
 
     /// The groups and the times must have been taken.
-    pub fn dataset(&mut self) -> Result<Dataset> {
+    pub fn dataset(&mut self, defers_sorting: bool) -> Result<Dataset> {
         let labels = self.labels()?;
         let mut data = self.weighted(Dataset::new(&self.target.name, labels)?)?;
         let columns = std::mem::take(&mut self.columns).into_par_iter();
         let (classes, missing) = (Classes::new(data.labels()), self.rules.missing);
-        let finished: Vec<_> =
-            columns.map_init(Vec::new, |scratch, column| column.finish(&classes, missing, scratch)).collect();
+        let finished: Vec<_> = columns
+            .map_init(Vec::new, |scratch, column| column.finish(&classes, missing, defers_sorting, scratch))
+            .collect();
         for (name, finished, warnings) in finished {
             self.warnings.extend(warnings);
             data = match finished {

@@ -135,10 +135,10 @@ pub fn values(array: &ArrayRef, capitals: bool) -> Result<Values, Failure> {
             let digits = |_| Values::Text(Coded::new(wholes.iter().map(|whole| whole.map(|whole| whole.to_string()))));
             signed.map_or_else(digits, Values::Wholes)
         }
-        Float16 => Values::Numbers(cells(array, GAP, widened)),
+        Float16 => Values::Numbers(cells(array, GAP, widened).into()),
         // The 5.1 that was meant, and not 5.099999904632568, which may fall on the other side of a cut.
-        Float32 => Values::Numbers(cells(array, GAP, |float: f32| parsed(zmij::Buffer::new().format(float)))),
-        Float64 => Values::Numbers(cells(array, GAP, |float: f64| float)),
+        Float32 => Values::Numbers(cells(array, GAP, |float: f32| parsed(zmij::Buffer::new().format(float))).into()),
+        Float64 => Values::Numbers(cells(array, GAP, |float: f64| float).into()),
         Decimal32(_, scale) => decimals(cells(array, GAP, |whole: i32| decimal(whole.into(), scale)), scale),
         Decimal64(_, scale) => decimals(cells(array, GAP, |whole: i64| decimal(whole.into(), scale)), scale),
         Decimal128(_, scale) => decimals(cells(array, GAP, |whole: i128| decimal(whole, scale)), scale),
@@ -151,7 +151,7 @@ pub fn values(array: &ArrayRef, capitals: bool) -> Result<Values, Failure> {
         Timestamp(unit, _) => Values::Moments(cells(array, GAP, |ticks| in_seconds(ticks, unit)), Clock::DateTime),
         Time32(unit) => Values::Moments(cells(array, GAP, |ticks: i32| in_seconds(ticks.into(), unit)), Clock::Time),
         Time64(unit) => Values::Moments(cells(array, GAP, |ticks| in_seconds(ticks, unit)), Clock::Time),
-        Duration(unit) => Values::Numbers(cells(array, GAP, |ticks| in_seconds(ticks, unit) / DAY)),
+        Duration(unit) => Values::Numbers(cells(array, GAP, |ticks| in_seconds(ticks, unit) / DAY).into()),
         Utf8 => strings(array, &|row| array.as_string::<i32>().value(row).into())?,
         LargeUtf8 => strings(array, &|row| array.as_string::<i64>().value(row).into())?,
         Utf8View => strings(array, &|row| array.as_string_view().value(row).into())?,

@@ -1,0 +1,39 @@
+use std::path::PathBuf;
+
+use bench_study::internal::counted;
+use bench_study::{SavedModel, Source};
+
+use super::shared::{check_output_name, is_same_file, print_blocks};
+use crate::error::{Error, Result};
+use crate::terminal::{self, Flags};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Models that train saved; the first gives the threshold and the class shares
+    #[arg(required = true, num_args = 2.., value_name = "MODEL")]
+    pieces: Vec<PathBuf>,
+    /// Where to save their sum, as JSON
+    #[arg(long, value_name = "FILE")]
+    model: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    check_output_name(&args.model)?;
+    let mut sum: Option<SavedModel> = None;
+    for (at, path) in args.pieces.iter().enumerate() {
+        if args.pieces[..at].iter().any(|earlier| is_same_file(earlier, path)) {
+            return Err(Error::in_file(path, "it is named twice, which would count its rows twice; name it once"));
+        }
+        let piece = SavedModel::read(&Source::from_argument(path))?;
+        let pieces: Vec<&SavedModel> = sum.iter().chain([&piece]).collect();
+        sum = Some(SavedModel::merge(&pieces).map_err(|error| Error::in_file(path, error.worded(&Flags)))?);
+    }
+    let Some(sum) = sum else { return Ok(()) };
+    sum.save(&args.model)?;
+    terminal::tell(format_args!(
+        "Saved the sum of {} to {}",
+        counted(args.pieces.len(), "model"),
+        args.model.display()
+    ));
+    print_blocks([sum.class_table().text()])
+}

@@ -1,0 +1,40 @@
+//! Models that are built from pieces of a table.
+
+use std::sync::Arc;
+
+use bench_study::SavedModel;
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+
+use crate::model::Model;
+use crate::problems::{raise, warn};
+use crate::table::Table;
+use crate::work::Work;
+
+/// The threshold and the class shares are those of `deciding_as`, or else the first's.
+#[pyfunction]
+pub fn merge(py: Python<'_>, models: Vec<Py<Model>>, deciding_as: Option<Py<Model>>) -> PyResult<Model> {
+    let sum = py.detach(|| {
+        let sum = SavedModel::merge(&models.iter().map(|model| &*model.get().0).collect::<Vec<_>>())?;
+        deciding_as.iter().try_fold(sum, |sum, other| sum.deciding_as(&other.get().0))
+    });
+    sum.map(|sum| Model(sum.into())).map_err(raise)
+}
+
+#[pyfunction]
+pub fn with_classes(model: &Model, classes: Vec<String>) -> PyResult<Model> {
+    model.0.with_classes(&classes).map(|saved| Model(saved.into())).map_err(raise)
+}
+
+/// The table's rows in the model's bins; nothing if none of them counts.
+#[pyfunction]
+pub fn recount(py: Python<'_>, model: &Model, table: Table, work: Work) -> PyResult<Option<Model>> {
+    let saved = Arc::clone(&model.0);
+    let (piece, warnings) = work.run(py, move |observer| saved.recount(&table.source, &table.options, observer))?;
+    warn(py, &warnings).map(|()| piece.map(|piece| Model(piece.into())))
+}
+
+#[pyfunction]
+pub fn sample_rows(py: Python<'_>, rows: u64, columns: usize, seed: u64) -> Bound<'_, PyArray1<u64>> {
+    bench_study::internal::sample_rows(rows, columns, None, seed).into_pyarray(py)
+}
