@@ -92,10 +92,13 @@ class Classifier(ClassifierMixin, Deciding):  # type: ignore[misc]
         """
         if _dask.is_frame(X):
             return _dask.predict(self, X, positive=positive, threshold=threshold)  # type: ignore[no-any-return]
-        if threshold is not None or self._fitted().threshold() is not None:
+        has_threshold = threshold is not None or self._fitted().threshold() is not None
+        # The engine gives a tie to the first of its own classes.
+        if has_threshold or (self._is_in_order() and positive is None and getattr(X, "shape", (1,))[:1] != (1,)):
             return np.take(self._labels, self._decider(positive, threshold).predicted(self._query(X), self._work()))
         best: NDArray[np.intp] = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_)[best]
+        labels: NDArray[Any] = self.classes_[best]
+        return labels
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each row's probabilities, in the order of `classes_`."""
@@ -113,7 +116,10 @@ class Classifier(ClassifierMixin, Deciding):  # type: ignore[misc]
 
     def _by_class(self, figures: NDArray[np.float64]) -> NDArray[np.float64]:
         rows = figures.reshape(-1, len(self._order))
-        return rows if self._order.tolist() == list(range(len(self._order))) else rows.take(self._order, axis=1)
+        return rows if self._is_in_order() else rows.take(self._order, axis=1)
+
+    def _is_in_order(self) -> bool:
+        return bool(self._order.tolist() == list(range(len(self._order))))
 
     def explain(self, X: Any, row: int = 0) -> Explanation:
         """The arithmetic behind the prediction for one row of `X`, by its position from 0."""

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use nb_core::{Binning, Categories, Dataset, Schema, Training};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
@@ -11,6 +12,7 @@ use crate::methods::{Goal, Recipe};
 use crate::observer::Observer;
 use crate::problem::{Control, Error, Result, WarningKind, remedy};
 use crate::store::SavedModel;
+use crate::threads::Threads;
 
 /// A table with more cells would take a gigabyte or more to hold.
 const LARGE_CELLS: u64 = 100_000_000;
@@ -58,13 +60,23 @@ fn check_recipe(recipe: &Recipe) -> Result<()> {
 /// Whether the recipe's models can be merged, as a table of two rows shows.
 fn adds_up(recipe: &Recipe) -> bool {
     let trial = || {
-        let data = nb_core::Dataset::new("", nb_core::Categories::new(["a", "b"]))?.numeric("x", &[0.0, 1.0])?;
-        let training = nb_core::Training::new(&data);
+        let data = Dataset::new("", Categories::new(["a", "b"]))?.numeric("x", &[0.0, 1.0])?;
+        let training = Training::new(&data);
         let binned = training.bin(&recipe.discretizer.method)?;
         let fitted = recipe.learner().fit(&crate::TrainingSet { name: "", binned: &binned, observer: &() })?;
         Ok::<_, Error>(fitted.model().is_some_and(|model| model.check_mergeable().is_ok()))
     };
     trial().unwrap_or(false)
+}
+
+/// The methods that find more cuts in more rows, so that a sample's would be too few.
+fn growing_methods(recipe: &Recipe, schema: &Schema) -> Binning {
+    let is_fixed = |name: &str| recipe.bins.iter().any(|bins| bins.columns.iter().any(|column| column.name == name));
+    let methods = schema.attributes().iter().map(|attribute| attribute.name()).filter_map(|name| {
+        let chosen = recipe.columns.get(name).or_else(|| (!is_fixed(name)).then_some(&recipe.discretizer))?;
+        ["mdlp", "modl"].contains(&chosen.spec.name.as_str()).then_some((name, &chosen.method))
+    });
+    methods.fold(Binning::none(), |binning, (name, method)| binning.column(name, method))
 }
 
 impl Streamed {
@@ -99,14 +111,18 @@ impl Streamed {
         let chosen = sample_rows(rows, reader.headings.len(), sample, seed);
         drop(reader);
         let mut sample = load(&Request { observer, only: Some(&chosen), ..Request::new(source, options) })?;
+        let is_whole = chosen.len() as u64 == rows;
         drop(chosen);
 
         // The sample may lack a class, so shares and a threshold wait for the whole.
         let plain = Recipe { threshold: None, class_shares: BTreeMap::new(), ..recipe.clone() };
-        let pattern = SavedModel::fit(&sample, &plain, seed, observer)?;
+        let mut pattern = SavedModel::fit(&sample, &plain, seed, observer)?;
+        let growing = if is_whole { Binning::none() } else { growing_methods(recipe, sample.data.schema()) };
+        pattern.0.model = pattern.model().on_grid(&Training::new(&sample.data).executor(&Threads), &growing)?;
         let (counted, warnings) = pattern.recount(source, options, observer)?;
         let mut model =
             counted.ok_or_else(|| Error::invalid("the table changed while it was read").in_file(source.name()))?;
+        model.0.model = model.model().off_grid(&growing)?;
         sample.data = sample.data.under(model.model().schema())?;
         sample.warnings.retain(|warning| warning.kind() != WarningKind::Unlabelled);
         sample.warnings.extend(warnings.into_iter().filter(|new| !sample.warnings.contains(new)).collect::<Vec<_>>());

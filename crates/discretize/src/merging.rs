@@ -180,10 +180,12 @@ impl Merger {
         let total = starts.len();
         let leaves = total.next_power_of_two();
         let leaf_bits = leaves as u64 - 1;
-        let key = |counts: &[f64], left: usize, right: usize| {
-            let score = with_class_count!(k, k => score(&counts[left * k..][..k], &counts[right * k..][..k]));
-            ordered(score) & !leaf_bits | left as u64
-        };
+        // A closure would be called, not inlined, and the two keys of a merge would not overlap.
+        macro_rules! key {
+            ($left:expr, $right:expr) => {
+                ordered(score(&counts[$left * k..][..k], &counts[$right * k..][..k])) & !leaf_bits | $left as u64
+            };
+        }
 
         self.links.clear();
         self.links.extend((0..total as u32).map(|at| [at.wrapping_sub(1), at + 1]));
@@ -192,7 +194,7 @@ impl Merger {
         let (tree, links) = (self.tree.as_mut_slice(), self.links.as_mut_slice());
         links[total - 1][1] = NO_INTERVAL;
         for left in 0..total - 1 {
-            tree[leaves + left] = key(counts, left, left + 1);
+            tree[leaves + left] = key!(left, left + 1);
         }
         for node in (1..leaves).rev() {
             tree[node] = tree[2 * node].min(tree[2 * node + 1]);
@@ -221,9 +223,9 @@ impl Merger {
             let mut own = (left, NO_PAIR);
             if after != NO_INTERVAL {
                 links[after as usize][0] = left as u32;
-                own.1 = key(counts, left, after as usize);
+                own.1 = key!(left, after as usize);
             }
-            let earlier = if before == NO_INTERVAL { own } else { (before as usize, key(counts, before as usize, left)) };
+            let earlier = if before == NO_INTERVAL { own } else { (before as usize, key!(before as usize, left)) };
             set_leaves(tree, [earlier, own, (right, NO_PAIR)]);
         }
 

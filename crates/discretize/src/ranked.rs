@@ -53,6 +53,14 @@ impl RankedColumn {
         Self { ranked: OnceLock::new(), numbers: Some(numbers) }
     }
 
+    /// A copy whose numbers lie side by side, if this column is not yet ranked and its own do not. Two passes over the copy
+    /// cost less than two over a column of a large matrix.
+    pub fn gathered(&self) -> Option<Self> {
+        let numbers =
+            self.numbers.as_ref().filter(|numbers| self.ranked.get().is_none() && numbers.as_slice().is_none())?;
+        Some(Self::deferred(numbers.copied(0..numbers.rows()).into()))
+    }
+
     #[inline]
     pub(crate) fn ranked(&self) -> &Ranked {
         self.ranked.get_or_init(|| match &self.numbers {

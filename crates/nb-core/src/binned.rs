@@ -42,10 +42,12 @@ impl<'a> Training<'a> {
                 return Some(Ok(Tally::of_any_rows(column, cuts, self)));
             }
             let may_be_early = fitted.is_none() && self.weights.is_none();
-            let early = may_be_early.then(|| method.cuts_without_counts(column, &self.rows)).flatten();
+            let gathered = may_be_early.then(|| column.gathered()).flatten();
+            let at_hand = gathered.as_ref().unwrap_or(column);
+            let early = may_be_early.then(|| method.cuts_without_counts(at_hand, &self.rows)).flatten();
             // The histogram also tells whether a column without a cut is constant.
             Some(Ok(match early.filter(|cuts| cuts.bins() > 1) {
-                Some(cuts) => Tally::of_rows(column, cuts, self),
+                Some(cuts) => Tally::of_rows(at_hand, cuts, self),
                 None => self.with_histogram(column, |histogram| match cuts_of(histogram) {
                     cuts if cuts.special().is_empty() => Tally::of_bins(histogram, cuts, self),
                     cuts => Tally::of_any_rows(column, cuts, self),

@@ -1,25 +1,17 @@
 //! Joins a column's categories into groups, as a discretizer or a user has them.
 
-use discretize::{Discretizer, Histogram};
+use discretize::Discretizer;
 use foldhash::HashMap;
 
+use crate::Error;
 use crate::tally::Tally;
-use crate::{Error, MISSING};
 
 /// The group of each category; nothing for one that adds no factor.
 pub(crate) type Groups = Vec<Option<u32>>;
 
 /// The groups that a method draws from the categories' counts.
 pub(crate) fn fitted(method: &dyn Discretizer, counts: &Tally, event: Option<usize>) -> Result<Groups, Error> {
-    let (mut values, mut labels, mut weights) = (Vec::new(), Vec::new(), Vec::new());
-    for code in (0..counts.size() as u32).chain([MISSING]) {
-        for (label, weight) in (0..).zip(counts.counts(code)) {
-            values.push(if code == MISSING { f64::NAN } else { code.into() });
-            labels.push(label);
-            weights.push(weight);
-        }
-    }
-    let mut histogram = Histogram::weighted(&values, &labels, &weights)?;
+    let mut histogram = counts.histogram(counts.size())?;
     histogram.set_event(event);
     let codes =
         |group: Vec<usize>| group.into_iter().filter_map(|at| Some(*histogram.values().get(at)? as usize)).collect();

@@ -41,6 +41,7 @@ mod executor;
 mod explanation;
 mod factor_tables;
 mod fitted;
+mod grid;
 mod grouping;
 mod maths;
 mod merge;

@@ -102,7 +102,8 @@ impl Curves {
 
     /// Adds `weight` times the log density of each finite number; of a far one, as a share of the likeliest class's.
     fn add_logs(&self, numbers: &[f64], weight: f64, convention: Convention, scores: &mut [f64]) {
-        if !numbers.iter().any(|&number| self.is_far(number, convention)) {
+        let are_near = matches!(self, Self::Normal(normals) if normals.are_all_near(numbers));
+        if are_near || !numbers.iter().any(|&number| self.is_far(number, convention)) {
             return self.add_densities(numbers, weight, convention, scores);
         }
         for (&number, scores) in numbers.iter().zip(scores.chunks_exact_mut(scores.len() / numbers.len())) {

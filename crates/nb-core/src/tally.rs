@@ -125,6 +125,19 @@ impl Tally {
         Self { cuts: cuts.cloned(), groups, constant, classes, counts: counts.into() }
     }
 
+    /// A histogram whose values are its first `codes` codes. The rest count as missing.
+    pub fn histogram(&self, codes: usize) -> Result<Histogram, Error> {
+        let (mut values, mut labels, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+        for code in (0..self.size() as u32).chain([MISSING]) {
+            for (label, weight) in (0..).zip(self.counts(code)) {
+                values.push(if (code as usize) < codes { code.into() } else { f64::NAN });
+                labels.push(label);
+                weights.push(weight);
+            }
+        }
+        Ok(Histogram::weighted(&values, &labels, &weights)?)
+    }
+
     /// Replaces categories by their groups, if it has any.
     #[inline(always)]
     pub fn regroup(&self, codes: &mut [u32]) {

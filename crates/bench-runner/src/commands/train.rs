@@ -96,7 +96,7 @@ pub fn run(args: &Args, methods: &Methods) -> Result<()> {
         Some(rows) => {
             let (rows, sample) = (counted(rows as usize, "row"), grouped(loaded.data.rows()));
             let how = format!(
-                "The bins, and what each column adds, come from a sample of {sample} with seed {}.",
+                "The cuts, and what each column adds, come from a sample of {sample} with seed {}.",
                 saved.seed()
             );
             (format!("Fitted {} to a stream of {rows}. {how}", recipe.name()), saved.class_table())

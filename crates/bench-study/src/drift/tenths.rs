@@ -4,12 +4,12 @@ use discretize::Cuts;
 use nb_core::{Column, Dataset, MISSING, Model, Posteriors};
 use rayon::prelude::*;
 
-use crate::measure::{class_scales, population_weights};
+use crate::measure::population_weights;
 use crate::problem::Result;
 use crate::resample::spread_rows;
 use crate::store::{Counted, Reference};
 
-/// The score is counted on at most this many rows, and the tenths of a column are placed by as many.
+/// The score, and each column without bins, is counted on at most this many rows.
 const SAMPLE_ROWS: usize = 4000;
 
 /// The items after which a run of these weights is cut into tenths, as nearly as it can be.
@@ -59,18 +59,16 @@ pub fn reference(model: &Model, data: &Dataset) -> Result<Reference> {
     if !unbinned.is_empty() && model.tables().is_some() {
         unbinned.clear();
     }
-    let (all, scales) =
-        ((0..data.rows() as u32).take(data.rows() * unbinned.len()).collect::<Vec<_>>(), class_scales(model));
+
     let count = |at: usize| {
         let (Column::Numeric(column), mut values, mut bins) = (&data.columns()[at], Vec::new(), Vec::new()) else {
             return None;
         };
         column.values(&sample, &mut values);
         let cuts = cuts(&values, &weights);
-        column.bins(&all, &cuts, &mut bins);
+        cuts.extend_bins(&values, &mut bins);
         let mut rows = vec![0.0; cuts.bins() + 1];
-        for (row, (bin, &label)) in bins.into_iter().zip(data.labels()).enumerate() {
-            let weight = data.weights().map_or(1.0, |weights| weights[row]) * scales[label as usize];
+        for (bin, weight) in bins.into_iter().zip(&weights) {
             rows[if bin == MISSING { cuts.bins() } else { bin as usize }] += weight;
         }
         Some((model.schema().attributes()[at].name().to_owned(), Counted { cuts, rows }))

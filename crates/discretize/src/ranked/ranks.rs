@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use crate::count::scatter;
 use crate::{Cuts, MISSING};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,9 +77,9 @@ impl Ranked {
         self.with_bin_of_rank(cuts, cuts.bins() as u32, |bin_of_rank| {
             let counts = counts.as_mut_slice();
             with_ranks!(self, ranks => {
-                for (&row, &label) in rows.iter().zip(labels) {
-                    counts[bin_of_rank[ranks[row as usize] as usize] as usize * classes + label as usize] += 1;
-                }
+                let ranks = ranks.as_slice();
+                let place = |row: u32, label: u32| bin_of_rank[ranks[row as usize] as usize] as usize * classes + label as usize;
+                scatter(counts, rows, labels, None, place);
             });
         });
         counts

@@ -1,6 +1,7 @@
 //! What a column can tell from its numbers alone.
 
 use super::ranking;
+use crate::count::scatter;
 use crate::{Cuts, Strided};
 
 /// So many rows are gathered at a time, and stay in the processor's nearest cache.
@@ -48,10 +49,9 @@ impl Unranked<'_> {
         self.for_each_block(rows, |values| {
             bins.clear();
             cuts.extend_bins(values, &mut bins);
-            let (counts, missing) = (counts.as_mut_slice(), cuts.bins());
-            for (&bin, &label) in bins.iter().zip(labels.next().unwrap_or_default()) {
-                counts[(bin as usize).min(missing) * classes + label as usize] += 1;
-            }
+            let missing = cuts.bins();
+            let place = |bin: u32, label: u32| (bin as usize).min(missing) * classes + label as usize;
+            scatter(&mut counts, &bins, labels.next().unwrap_or_default(), None, place);
         });
         counts
     }

@@ -1,5 +1,6 @@
 //! Means and deviations that neither overflow nor cancel.
 
+use discretize::RankedColumn;
 use serde::{Deserialize, Serialize};
 
 use crate::Training;
@@ -7,6 +8,49 @@ use crate::Training;
 /// Squares of huge or tiny values leave the range of doubles. Scaling by these powers of two is exact.
 const SHRINK: f64 = f64::from_bits((1023 - 600) << 52);
 const MAGNIFY: f64 = 1.0 / SHRINK;
+
+const LANES: usize = 4;
+/// So many rows of a matrix stay in the processor's cache while each column is read.
+const BLOCK_ROWS: usize = 64 * LANES;
+
+/// Running sums of numbers and their squares. Measuring from the first keeps them small, and a constant's exactly 0.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    rows: usize,
+    origin: f64,
+    offsets: [f64; LANES],
+    squares: [f64; LANES],
+}
+
+impl Sums {
+    #[inline(always)]
+    fn add(&mut self, numbers: &[f64], scale: f64) {
+        let Self { mut origin, mut offsets, mut squares, rows } = *self;
+        if rows == 0 {
+            origin = numbers.first().map_or(0.0, |first| first * scale);
+        }
+        let mut add = |block: &[f64]| {
+            for ((sum, square), number) in offsets.iter_mut().zip(&mut squares).zip(block) {
+                let offset = number * scale - origin;
+                *sum += offset;
+                *square += offset * offset;
+            }
+        };
+        let (blocks, rest) = numbers.as_chunks::<LANES>();
+        blocks.iter().for_each(|block| add(block));
+        add(rest);
+        *self = Self { rows: rows + numbers.len(), origin, offsets, squares };
+    }
+
+    /// Nothing if a sum is not finite.
+    fn moments(&self, scale: f64) -> Option<Moments> {
+        let (rows, sum, squares): (f64, f64, f64) =
+            (self.rows as f64, self.offsets.iter().sum(), self.squares.iter().sum());
+        let shift = sum / rows.max(1.0);
+        let spread = ((squares - shift * sum).max(0.0).sqrt() / scale).min(f64::MAX);
+        squares.is_finite().then_some(Moments { rows, mean: (self.origin + shift) / scale, spread })
+    }
+}
 
 /// The count and mean of some numbers, and the root of their summed squared deviations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,7 +83,7 @@ impl Moments {
     fn in_range(measure: impl Fn(f64) -> Option<Self>) -> Option<Self> {
         match measure(1.0) {
             None => measure(SHRINK),
-            Some(tiny) if tiny.spread < 1e-125 && tiny.mean.abs() < 1e-100 => measure(MAGNIFY).or(Some(tiny)),
+            Some(tiny) if tiny.is_tiny() => measure(MAGNIFY).or(Some(tiny)),
             plain => plain,
         }
     }
@@ -64,26 +108,32 @@ impl Moments {
         })
     }
 
-    /// Nothing if a sum is not finite.
     fn scaled(numbers: &[f64], scale: f64) -> Option<Self> {
-        const LANES: usize = 4;
-        // Measuring from the first value keeps the sums small, and a constant's exactly 0.
-        let origin = numbers.first().map_or(0.0, |first| first * scale);
-        let (mut sums, mut squares) = ([0.0; LANES], [0.0; LANES]);
-        let mut add = |block: &[f64]| {
-            for ((sum, square), number) in sums.iter_mut().zip(&mut squares).zip(block) {
-                let offset = number * scale - origin;
-                *sum += offset;
-                *square += offset * offset;
+        let mut sums = Sums::default();
+        sums.add(numbers, scale);
+        sums.moments(scale)
+    }
+
+    fn is_tiny(self) -> bool {
+        self.spread < 1e-125 && self.mean.abs() < 1e-100
+    }
+
+    /// What [`of`](Self::of) gives for these rows of each column, in one pass over a matrix. Nothing for a column that
+    /// needs more care, as one with a gap does.
+    pub fn of_plain_columns(
+        columns: &[Option<&RankedColumn>],
+        rows: &[u32],
+        numbers: &mut Vec<f64>,
+    ) -> Vec<Option<Self>> {
+        let mut sums = vec![Sums::default(); columns.len()];
+        for block in rows.chunks(BLOCK_ROWS) {
+            for (column, sums) in columns.iter().zip(&mut sums) {
+                let Some(column) = column.filter(|_| sums.squares[0].is_finite()) else { continue };
+                column.values(block, numbers);
+                sums.add(numbers, 1.0);
             }
-        };
-        let (blocks, rest) = numbers.as_chunks::<LANES>();
-        blocks.iter().for_each(|block| add(block));
-        add(rest);
-        let (rows, sum, squares): (f64, f64, f64) = (numbers.len() as f64, sums.iter().sum(), squares.iter().sum());
-        let shift = sum / rows.max(1.0);
-        let spread = ((squares - shift * sum).max(0.0).sqrt() / scale).min(f64::MAX);
-        squares.is_finite().then_some(Self { rows, mean: (origin + shift) / scale, spread })
+        }
+        sums.iter().map(|sums| sums.moments(1.0).filter(|moments| !moments.is_tiny())).collect()
     }
 
     pub fn pooled(classes: &[Self]) -> Self {

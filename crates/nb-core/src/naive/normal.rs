@@ -68,18 +68,29 @@ pub(super) fn fit<'a>(
     unbinned: impl Fn(usize) -> Option<&'a RankedColumn> + Sync,
 ) -> (Vec<Option<Normals>>, Vec<Vec<Moments>>) {
     let rows_by_class = training.rows_by_class();
-    let measured = training.map(training.data.columns.len(), |index| {
+    let is_plain = training.weights().is_none() && settings.convention != Convention::Weka;
+    let columns: Vec<_> = (0..training.data.columns.len()).map(&unbinned).collect();
+    let at_once = training.map(if is_plain { rows_by_class.len() } else { 0 }, |class| {
+        SCRATCH
+            .with_borrow_mut(|scratch| Moments::of_plain_columns(&columns, &rows_by_class[class], &mut scratch.numbers))
+    });
+    let measured = training.map(columns.len(), |index| {
         let column = unbinned(index)?;
         let precision = (settings.convention == Convention::Weka).then(|| weka_precision(training, column)).flatten();
         let classes: Vec<Moments> = SCRATCH.with_borrow_mut(|scratch| {
-            let measure = |rows: &Vec<u32>| {
+            let mut measure = |rows: &Vec<u32>| {
                 column.values(rows, &mut scratch.numbers);
                 if let Some(precision) = precision {
                     scratch.numbers.iter_mut().for_each(|number| *number = round_to(precision, *number));
                 }
                 Moments::of_rows(&mut scratch.numbers, rows, training)
             };
-            rows_by_class.iter().map(measure).collect()
+            let known = |class: usize| at_once.get(class)?[index];
+            rows_by_class
+                .iter()
+                .enumerate()
+                .map(|(class, rows)| known(class).unwrap_or_else(|| measure(rows)))
+                .collect()
         });
         Some((classes, precision))
     });
@@ -155,6 +166,14 @@ impl Normals {
         }
     }
 
+    /// Whether every number is near the widest curve, which is quick to see.
+    pub fn are_all_near(&self, numbers: &[f64]) -> bool {
+        let widest = self.means.iter().zip(&self.deviations).max_by(|a, b| a.1.total_cmp(b.1));
+        widest.is_some_and(|(&mean, &deviation)| {
+            !numbers.iter().fold(false, |any, &number| any | is_far(number, mean, deviation))
+        })
+    }
+
     pub fn is_far(&self, number: f64) -> bool {
         self.means.iter().zip(&self.deviations).all(|(&mean, &deviation)| is_far(number, mean, deviation))
     }
@@ -189,9 +208,13 @@ fn add_each(
     scores: &mut [f64],
     log_density: impl Fn(f64, [f64; 3]) -> f64,
 ) {
-    for (scores, &number) in scores.chunks_exact_mut(curves.len()).zip(numbers) {
-        if number.is_finite() {
-            scores.iter_mut().zip(curves).for_each(|(score, &curve)| *score += weight * log_density(number, curve));
-        }
+    let rows = scores.chunks_exact_mut(curves.len()).zip(numbers);
+    let add = |(scores, &number): (&mut [f64], &f64)| {
+        scores.iter_mut().zip(curves).for_each(|(score, &curve)| *score += weight * log_density(number, curve));
+    };
+    // Without a branch, rows go through in pairs.
+    match numbers.iter().fold(true, |all, number| all & number.is_finite()) {
+        true => rows.for_each(add),
+        false => rows.filter(|row| row.1.is_finite()).for_each(add),
     }
 }

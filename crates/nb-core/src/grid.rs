@@ -1,0 +1,77 @@
+//! Cuts for a table that is never held: it is counted on a fine grid, and a method then cuts those counts.
+
+use std::sync::Arc;
+
+use discretize::{Cuts, Discretizer, EqualFrequency, Histogram};
+
+use crate::basis::Basis;
+use crate::tally::Tally;
+use crate::{Binning, Column, Error, MISSING, Model, Training};
+
+const GRID_BINS: usize = 1024;
+/// With many columns and classes the grid is coarser, so that it has about this many counts.
+const GRID_COUNTS: usize = 2_000_000;
+
+/// The same counts in the bins that a method draws, for which each interval is one value.
+fn coarsened(tally: &Tally, fine: &Cuts, method: &dyn Discretizer, event: Option<usize>) -> Result<Tally, Error> {
+    let intervals = fine.points().len() + 1;
+    let mut histogram: Histogram = tally.histogram(intervals)?;
+    histogram.set_event(event);
+    let mut edges: Vec<usize> = method.cuts(&histogram).points().iter().map(|&place| place as usize).collect();
+    edges.retain(|&edge| edge + 1 < intervals);
+    edges.dedup();
+    let cuts = edges.iter().map(|&edge| fine.points()[edge]).collect::<Cuts>().with_special(fine.special());
+    let codes = (0..intervals).map(|bin| edges.partition_point(|&edge| edge < bin)).chain(edges.len() + 1..cuts.bins());
+    let codes: Vec<u32> = codes.map(|code| code as u32).collect();
+    let classes: Vec<u32> = (0..tally.counts(MISSING).count() as u32).collect();
+    let mut sum = Tally::sum([(tally, &codes[..], &classes[..])].into_iter(), None, cuts.bins(), classes.len());
+    sum.cuts = Some(cuts);
+    Ok(sum)
+}
+
+impl Model {
+    fn with_tallies(&self, tallies: Vec<Option<Tally>>) -> Self {
+        let basis = Basis::new(Arc::clone(&self.basis.schema), self.basis.class_weights.clone(), tallies);
+        Self { basis: Arc::new(basis), ..self.clone() }
+    }
+
+    /// The model of its own `training` rows with many more cuts, at their quantiles, in each column that `binning` has a
+    /// method for. After more rows have been counted in it, [`off_grid`](Self::off_grid) draws the final cuts.
+    pub fn on_grid(&self, training: &Training<'_>, binning: &Binning) -> Result<Self, Error> {
+        let (basis, attributes) = (&self.basis, &self.schema().attributes);
+        self.check_mergeable()?;
+        if training.data.schema != basis.schema {
+            return Err(Error::Mismatch("the dataset's schema is not the model's".to_owned()));
+        }
+        let quantiles =
+            EqualFrequency::new((GRID_COUNTS / (attributes.len().max(1) * basis.classes())).clamp(2, GRID_BINS))?;
+        let tallies = training.map(attributes.len(), |index| {
+            let own = basis.cuts(index).filter(|_| binning.bins(&attributes[index].name));
+            let (Column::Numeric(column), Some(own)) = (&training.data.columns[index], own) else {
+                return basis.tallies[index].clone();
+            };
+            let grid = training.with_histogram(column, |histogram| quantiles.cuts(histogram));
+            let cuts: Cuts = grid.points().iter().chain(own.points()).copied().collect();
+            Some(Tally::of_any_rows(column, cuts.with_special(own.special()), training))
+        });
+        Ok(self.with_tallies(tallies))
+    }
+
+    /// The same counts in fewer bins, in each column that `binning` has a method for. The method chooses among the present
+    /// cuts, and must go by the order of values alone, as [`Mdlp`](discretize::Mdlp) does.
+    pub fn off_grid(&self, binning: &Binning) -> Result<Self, Error> {
+        self.check_mergeable()?;
+        let event = binning.positive.as_deref().map(|name| self.schema().class_named(name)).transpose()?;
+        let columns = self.basis.tallies.iter().zip(&self.schema().attributes).map(|(tally, attribute)| {
+            let cut = tally
+                .as_ref()
+                .and_then(|tally| Some((tally, tally.cuts.as_ref()?)))
+                .zip(binning.method(&attribute.name));
+            cut.map_or_else(
+                || Ok(tally.clone()),
+                |((tally, fine), method)| coarsened(tally, fine, method, event).map(Some),
+            )
+        });
+        Ok(self.with_tallies(columns.collect::<Result<_, _>>()?))
+    }
+}
