@@ -1,12 +1,13 @@
 """Times bench-runner beside its peers on the same work. `run.sh` installs them and starts this."""
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator
 from statistics import mean
 
 import programs
-from programs import HOME, ROOT, Command, Result, Study, fastest_of, large_table, peer, usage_of
+from programs import HOME, ROOT, Command, Result, Study, fastest_of, large_table, made_table, peer, usage_of
 from tables import Figure, Ratio, duration, save
 
 SMALL = {name: ROOT / f"data/{name}.csv" for name in ("iris", "wine", "ionosphere")}
@@ -64,7 +65,28 @@ def rust() -> Iterator[Ratio]:
     for name in ("linfa-bayes", "smartcore"):
         yield Ratio("Gaussian", "100,000 × 20", name, results[name], results["ours"])
     faster = min(("linfa-bayes", "smartcore"), key=lambda name: results[name].seconds)
-    yield Ratio("Gaussian, with our sorting", "100,000 × 20", faster, results[faster], results["ours-with-sorting"])
+    yield Ratio("Gaussian, a single fit", "100,000 × 20", faster, results[faster], results["ours-single"])
+
+
+def in_python(script: str, *arguments: str) -> Iterator[tuple[str, Result, Result]]:
+    for line in programs.output_of([sys.executable, ROOT / "peers" / script, *arguments]).splitlines():
+        name, *figures = line.split("\t")
+        yield name, Result(*map(float, figures[:2])), Result(*map(float, figures[2:]))
+
+
+def python() -> Iterator[Ratio]:
+    for work, theirs, ours in in_python("fits.py", str(large_table(100_000))):
+        yield Ratio(f"Python: {work}", "100,000 × 20", "scikit-learn", theirs, ours)
+
+
+def field() -> Iterator[Ratio]:
+    if not (ROOT / "data/field/adult.csv").exists():
+        print("The field tables are absent, so CatBoost and optbinning are left out; see data/README.md.")
+        return
+    for name, theirs, ours in in_python("field.py", "optbinning"):
+        yield Ratio("Python: `OptimalBins`", name, "optbinning", theirs, ours)
+    for name, theirs, ours in in_python("field.py", "catboost", "1"):
+        yield Ratio("Python: `Auto`, fit and predict", name, "CatBoost", theirs, ours)
 
 
 def forest() -> Iterator[Ratio]:
@@ -92,6 +114,41 @@ def large() -> Iterator[Figure]:
     yield Figure("`predict` 1,000,000 × 20", fastest_of("predict", HOME / "model.json", large_table(1_000_000)), "")
 
 
+def growth() -> Iterator[Figure]:
+    def cutting(method: str, classes: int) -> programs.Usage:
+        return fastest_of("cuts", made_table(10_000, 10, classes), "--discretizer", method, "--threads", "1")
+
+    for method in ("caim", "cacc", "ameva", "chi2"):
+        few, many = cutting(method, 30), cutting(method, 300)
+        remark = f"{many.wall / few.wall:.1f}× the time with 30 classes"
+        yield Figure(f"`{method}` cuts of 10,000 × 10 with 300 classes, one thread", many, remark)
+    both = [Study(large_table(100_000), f"discretizer = '{method}'") for method in ("equal-width", "chimerge")]
+    widths, merging = map(min, zip(*([study.seconds_per_trial(3) for study in both] for _ in range(3)), strict=True))
+    remark = f"a trial takes {duration(merging)}, or {merging / widths:.1f} `equal-width` ones"
+    yield Figure(
+        "five `chimerge` trials on 100,000 × 20, one thread", usage_of(*both[1].arguments(1), "--threads", "1"), remark
+    )
+    for name in ("kdb-ensemble", "auto"):
+        narrow, wide = (
+            usage_of("train", made_table(2000, columns, 2), "--classifier", name, "--model", HOME / "model.json")
+            for columns in (200, 2000)
+        )
+        yield Figure(
+            f"`train` `{name}` on 2,000 × 2,000", wide, f"{wide.wall / narrow.wall:.1f}× the time with 200 columns"
+        )
+
+
+def streaming() -> Iterator[Figure]:
+    def train(*flags: str) -> tuple[programs.Usage, float]:
+        usage = usage_of("train", large_table(10_000_000), "--model", HOME / "model.json", *flags)
+        tried: Command = [programs.RUNNER, "evaluate", HOME / "model.json", large_table(1_000_000), "--format", "json"]
+        return usage, json.loads(programs.output_of(tried))["log_loss"]
+
+    (held, least), (streamed, loss) = train("--in-memory"), train()
+    yield Figure("`train --in-memory` on 10,000,000 × 20", held, "")
+    yield Figure("the same, streamed", streamed, f"{loss / least:.4f}× the log loss")
+
+
 def studies() -> Iterator[Figure]:
     out = ["--out", str(HOME / "study"), "--fresh"]
     one, two = (fastest_of(*out, "--threads", threads, passes=5) for threads in "12")
@@ -106,7 +163,7 @@ def studies() -> Iterator[Figure]:
 
 
 PARTS: dict[str, Callable[[], Iterator[Ratio] | Iterator[Figure]]] = {
-    part.__name__: part for part in (r, weka, sklearn, rust, forest, large, studies)
+    part.__name__: part for part in (r, weka, sklearn, rust, forest, python, field, large, growth, streaming, studies)
 }
 
 
@@ -118,8 +175,7 @@ def main(chosen: list[str]) -> None:
         for line in PARTS[name]():
             print(line.row(), flush=True)
             lines.append(line)
-    if not chosen:
-        save(lines, os.cpu_count() or 1)
+    save(lines, os.cpu_count() or 1)
 
 
 if __name__ == "__main__":

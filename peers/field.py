@@ -1,9 +1,9 @@
 """Times tabayes beside a peer's defaults on the tables in data/field, in CPU seconds on one thread.
 
-    python peers/field.py catboost [FOLDS]   `Auto`, to fit and predict; fewer than 3 folds save minutes
-    python peers/field.py optbinning         `OptimalBins`, to fit a whole two-class table
+    python peers/field.py catboost FOLDS [ROWS]   `Auto`, to fit and predict up to 3 folds, on tables under so many rows
+    python peers/field.py optbinning              `OptimalBins`, to fit a whole two-class table
 
-Needs tabayes and that peer installed.
+Each line has a name, and seconds and an accuracy for either side. Needs tabayes and that peer installed.
 """
 
 import sys
@@ -14,7 +14,6 @@ from pathlib import Path
 import pandas as pd
 
 FIELD = Path(__file__).parents[1] / "data/field"
-SMALL_ROWS = 15_000
 
 
 def tables() -> Iterator[tuple[str, pd.DataFrame, "pd.Series[str]"]]:
@@ -29,7 +28,11 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.process_time() - start
 
 
-def beside_catboost(folds: int) -> None:
+def report(name: str, ours: float, theirs: float) -> None:
+    print(name, theirs, "nan", ours, "nan", sep="\t", flush=True)
+
+
+def beside_catboost(folds: int, most_rows: int = sys.maxsize) -> None:
     from catboost import CatBoostClassifier
 
     from tabayes import Auto
@@ -43,14 +46,11 @@ def beside_catboost(folds: int) -> None:
         model.fit(train.fillna(gaps), labels).predict_proba(test.fillna(gaps), thread_count=1)
 
     lines = []
-    for name, X, y in tables():
+    for name, X, y in (table for table in tables() if len(table[1]) < most_rows):
         fold_of = pd.read_csv(FIELD / f"folds/{name}.txt", header=None)[0]
         splits = [(X[fold_of != fold], y[fold_of != fold], X[fold_of == fold]) for fold in range(1, folds + 1)]
-        lines.append((name, len(X), *(sum(seconds(work, *split) for split in splits) for work in (ours, theirs))))
-        print(*lines[-1], flush=True)
-    times = pd.DataFrame(lines, columns=["table", "rows", "ours", "catboost"])
-    for label, some in (("all tables", times), ("small tables", times[times["rows"] < SMALL_ROWS])):
-        print(f"{label}: {some['ours'].sum() / some['catboost'].sum():.3f} of CatBoost's time")
+        lines.append([sum(seconds(work, *split) for split in splits) for work in (ours, theirs)])
+    report(f"{len(lines)} field tables", *map(sum, zip(*lines, strict=True)))
 
 
 def beside_optbinning() -> None:
@@ -65,12 +65,12 @@ def beside_optbinning() -> None:
         categories = list(X.select_dtypes(exclude="number"))
         peer = BinningProcess(list(X), categorical_variables=categories, n_jobs=1)
         ours, theirs = (min(seconds(each.fit, X, events) for _ in range(3)) for each in (OptimalBins(n_jobs=1), peer))
-        print(f"{name}: {ours * 1e3:.1f} ms against {theirs * 1e3:.0f} ms, {theirs / ours:.0f} times as fast")
+        report(name, ours, theirs)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["catboost"]:
-        beside_catboost(int(sys.argv[2]) if sys.argv[2:] else 3)
+    if sys.argv[1:2] == ["catboost"] and sys.argv[2:]:
+        beside_catboost(*map(int, sys.argv[2:]))
     elif sys.argv[1:] == ["optbinning"]:
         beside_optbinning()
     else:

@@ -17,7 +17,7 @@ from tabayes import EqualWidth, NaiveBayes
 TURNS = 9
 
 
-def beside(name: str, theirs: Callable[[], Any], ours: Callable[[], Any], labels: Any, calls: int = 1) -> None:
+def beside(name: str, theirs: Callable[[], Any], ours: Callable[[], Any], labels: object, calls: int = 1) -> None:
     """The two take turns, and each keeps its fastest."""
 
     def seconds(work: Callable[[], Any]) -> float:

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -102,6 +103,17 @@ class Study:
             for count in (repeats + 1, 1)
         )
         return (long - short) / (repeats * len(self.ratios))
+
+
+def made_table(rows: int, columns: int, classes: int) -> Path:
+    """Normal values, of which the first ten columns rise with the class."""
+    path, draw = HOME / f"made-{rows}-{columns}-{classes}.csv", random.Random(1)
+    with path.open("w") as file:
+        print(*(f"x{column}" for column in range(columns)), "class", sep=",", file=file)
+        for label in (draw.randrange(classes) for _ in range(rows)):
+            values = (draw.gauss(2 * label / classes * (column < 10), 1) for column in range(columns))
+            print(*(f"{value:.6f}" for value in values), f"c{label}", sep=",", file=file)
+    return path
 
 
 def large_table(rows: int) -> Path:

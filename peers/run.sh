@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Installs R, Weka, scikit-learn and pandas if need be, times them beside bench-runner, and rewrites
+# Installs R, Weka and the Python peers if need be, times them beside bench-runner, and rewrites
 # the tables and the plot of docs/performance.md. Needs Debian or Ubuntu, Python 3.11 and micromamba.
 #
-#   peers/run.sh                 everything, in about a quarter of an hour
-#   peers/run.sh weka sklearn    only these parts, printed and not saved
+#   peers/run.sh                 everything, in about half an hour
+#   peers/run.sh weka sklearn    only the rows of these parts
 #   peers/run.sh references      rewrites the reference values that come from this folder
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -27,5 +27,6 @@ cargo build --release --locked -p bench-runner
 if [ "${1:-}" = references ]; then
   exec "$PEERS_HOME/py/bin/python" peers/references.py
 fi
+"$PEERS_HOME/py/bin/pip" install --quiet --disable-pip-version-check .
 cargo build --release --locked --manifest-path peers/rust/Cargo.toml --target-dir "$PEERS_HOME/rust"
 exec "$PEERS_HOME/py/bin/python" peers/compare.py "$@"

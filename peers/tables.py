@@ -1,5 +1,6 @@
 """Writes the measurements into docs/performance.md."""
 
+import math
 import re
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -31,7 +32,8 @@ class Ratio:
 
     def row(self) -> str:
         times = f"{duration(self.theirs.seconds)} | {duration(self.ours.seconds)} | **{self.label()}**"
-        return f"| {self.work} | {self.data} | {self.peer} | {times} | {self.theirs.accuracy:.4f} | {self.ours.accuracy:.4f} |"
+        accuracies = ("" if math.isnan(side.accuracy) else f"{side.accuracy:.4f}" for side in (self.theirs, self.ours))
+        return f"| {self.work} | {self.data} | {self.peer} | {times} | {' | '.join(accuracies)} |"
 
 
 @dataclass
@@ -44,17 +46,22 @@ class Figure:
         return f"| {self.work} | {duration(self.usage.wall)} | {self.usage.megabytes:,.0f} MB | {self.remark} |"
 
 
-def plot(ratios: list[Ratio], path: Path) -> None:
+def cells(row: str) -> list[str]:
+    return [cell.strip() for cell in row.split("|")[1:-1]]
+
+
+def plot(rows: list[str], path: Path) -> None:
     # Imported late, since a child's peak memory starts from its parent's.
     from matplotlib.figure import Figure as Canvas
 
-    canvas = Canvas(figsize=(8, 1 + 0.28 * len(ratios)), layout="constrained")
+    canvas = Canvas(figsize=(8, 1 + 0.24 * len(rows)), layout="constrained")
     axes = canvas.subplots()
-    names = [f"{ratio.work}, {ratio.data} (beside {ratio.peer})" for ratio in ratios]
-    bars = axes.barh(names, [ratio.times() - 1 for ratio in ratios], left=1, color="#0072b2")
-    axes.bar_label(bars, [ratio.label() for ratio in ratios], padding=3)
+    names = [f"{work}, {data} (beside {peer})" for work, data, peer, *_ in map(cells, rows)]
+    labels = [cells(row)[5].strip("*") for row in rows]
+    bars = axes.barh(names, [float(re.sub("[,×]", "", label)) - 1 for label in labels], left=1, color="#0072b2")
+    axes.bar_label(bars, labels, padding=3)
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.set(xscale="log", xlim=(0.03, 3e6), xlabel="times as fast as the peer, on one thread")
+    axes.set(xscale="log", xlim=(0.5, 3e6), xlabel="times as fast as the peer, on one thread")
     axes.invert_yaxis()
     axes.margins(y=0.01)
     axes.spines[["top", "right"]].set_visible(False)
@@ -62,26 +69,22 @@ def plot(ratios: list[Ratio], path: Path) -> None:
 
 
 def save(lines: list[Ratio | Figure], cores: int) -> None:
-    ratios = [line for line in lines if isinstance(line, Ratio)]
-    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or ["an unnamed processor"]
-    libraries = f"scikit-learn {version('scikit-learn')} and pandas {version('pandas')}"
-    parts = {
-        "machine": [f"Measured on {cores} cores of {processor[0]}, with {libraries}."],
-        "ratios": [
-            "| work | data | peer | its time | ours | ratio | its accuracy | ours |",
-            "|---|---|---|--:|--:|--:|--:|--:|",
-            *(ratio.row() for ratio in ratios),
-        ],
-        "commands": [
-            "| command | time | peak memory | |",
-            "|---|--:|--:|---|",
-            *(line.row() for line in lines if isinstance(line, Figure)),
-        ],
-    }
+    """A line replaces the row that names the same work, or else follows the others."""
     page = ROOT / "docs/performance.md"
     text = page.read_text()
-    for name, rows in parts.items():
+
+    def rewrite(name: str, rows: list[str], key_cells: int) -> list[str]:
+        nonlocal text
         before, opening, rest = text.partition(f"<!-- {name} -->\n")
-        text = before + opening + "\n".join(rows) + rest[rest.index("\n<!-- end -->") :]
+        old, closing, after = rest.partition("\n<!-- end -->")
+        kept = list({tuple(cells(row)[:key_cells]): row for row in [*old.splitlines(), *rows]}.values())
+        text = before + opening + "\n".join(kept) + closing + after
+        return kept
+
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or ["an unnamed processor"]
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "pandas", "catboost", "optbinning"))
+    rewrite("machine", [f"Measured on {cores} cores of {processor[0]}, with {libraries}."], 0)
+    rewrite("commands", [line.row() for line in lines if isinstance(line, Figure)], 1)
+    ratios = rewrite("ratios", [line.row() for line in lines if isinstance(line, Ratio)], 3)
     page.write_text(text)
-    plot(ratios, ROOT / "docs/images/speed.png")
+    plot(ratios[2:], ROOT / "docs/images/speed.png")

@@ -9,8 +9,9 @@ use crate::resample::spread_rows;
 use crate::store::SavedModel;
 use crate::words::{listed, quoted};
 
-/// A model is tried on at most this many of its training rows.
+/// A model is tried on at most this many of its training rows, and on so many cells.
 const TRIED_ROWS: usize = 2000;
+const TRIED_CELLS: usize = 400_000;
 
 fn learnt_nothing(model: &Model, answer: &Posteriors) -> Option<Warning> {
     let attributes = model.schema().attributes();
@@ -114,7 +115,12 @@ impl SavedModel {
         if self.classifier() == "majority" || model.class_weights().iter().filter(|&&rows| rows > 0.0).count() < 2 {
             return Ok(doubts);
         }
-        let rows = spread_rows(data.rows(), TRIED_ROWS);
+        let columns = data.columns().len().max(1);
+        // Such a model knows its own rows, and any question costs a pass over them all.
+        if model.holds_rows() && data.rows() * columns > TRIED_CELLS {
+            return Ok(doubts);
+        }
+        let rows = spread_rows(data.rows(), (TRIED_CELLS / columns).clamp(200, TRIED_ROWS));
         let actual: Vec<u32> = rows.iter().map(|&row| data.labels()[row as usize]).collect();
         let weights: Option<Vec<f64>> = data.weights().map(|all| rows.iter().map(|&row| all[row as usize]).collect());
         let answer = model.predict_rows(data, &rows)?;

@@ -60,29 +60,20 @@ pub(crate) fn add<C: Count>(sums: &mut [C], row: &[C]) {
     sums.iter_mut().zip(row).for_each(|(sum, &count)| *sum += count);
 }
 
-/// Adds a count at the place that `locate` gives each item. Several places are worked out before any is written, since a
-/// processor may hold every load back until it knows where the stores before it go.
+/// Counts each row at the place that `locate` gives it. Several places are worked out before any is written, since with few
+/// places a processor holds each load back until it knows where the stores before it go.
 #[inline(always)]
-pub(crate) fn scatter<C: Count>(
-    counts: &mut [C],
-    rows: &[u32],
-    labels: &[u32],
-    weights: Option<&[C]>,
-    locate: impl Fn(u32, u32) -> usize,
-) {
+pub(crate) fn scatter(counts: &mut [u32], rows: &[u32], labels: &[u32], locate: impl Fn(u32, u32) -> usize) {
     const AT_ONCE: usize = 8;
-    let length = rows.len().min(labels.len()).min(weights.map_or(usize::MAX, <[_]>::len));
-    let weight = |at: usize| weights.map_or(1.into(), |weights| weights[at]);
+    let length = rows.len().min(labels.len());
     let ((rows, last_rows), (labels, last_labels)) =
         (rows[..length].as_chunks::<AT_ONCE>(), labels[..length].as_chunks::<AT_ONCE>());
-    for (block, (rows, labels)) in rows.iter().zip(labels).enumerate() {
+    for (rows, labels) in rows.iter().zip(labels) {
         let mut places = [0; AT_ONCE];
         (0..AT_ONCE).for_each(|at| places[at] = locate(rows[at], labels[at]));
-        (0..AT_ONCE).for_each(|at| counts[places[at]] += weight(block * AT_ONCE + at));
+        places.iter().for_each(|&place| counts[place] += 1);
     }
-    for (at, (&row, &label)) in last_rows.iter().zip(last_labels).enumerate() {
-        counts[locate(row, label)] += weight(rows.len() * AT_ONCE + at);
-    }
+    last_rows.iter().zip(last_labels).for_each(|(&row, &label)| counts[locate(row, label)] += 1);
 }
 
 /// Whether two values hold more than one class between them.

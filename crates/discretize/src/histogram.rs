@@ -74,7 +74,7 @@ impl Histogram {
     pub fn refill(&mut self, column: &RankedColumn, rows: &[u32], labels: &[u32], classes: usize) {
         self.classes = classes.max(1);
         self.weights = None;
-        let rows = (rows, labels, None);
+        let rows = rows.iter().zip(labels).map(|(&row, &label)| (row, label, 1));
         with_class_count!(self.classes, k => self.counts.fill(&mut self.values, column, rows, k));
     }
 
@@ -90,7 +90,7 @@ impl Histogram {
     ) {
         let Some(weights) = weights else { return self.refill(column, rows, labels, classes) };
         self.classes = classes.max(1);
-        let rows = (rows, labels, Some(weights));
+        let rows = rows.iter().zip(labels).zip(weights).map(|((&row, &label), &weight)| (row, label, weight));
         self.weights.get_or_insert_default().fill(&mut self.values, column, rows, self.classes);
         self.round_weights();
     }

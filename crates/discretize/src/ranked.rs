@@ -2,6 +2,7 @@ mod ranking;
 mod ranks;
 mod unranked;
 
+use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 pub(crate) use ranks::{Ranked, Ranks, with_ranks};
@@ -45,6 +46,11 @@ impl RankedColumn {
     /// Ranks the values.
     pub fn new(values: &[f64]) -> Self {
         Self { ranked: ranking::rank(values).into(), numbers: None }
+    }
+
+    /// Ranks the values `whole / scale`, which is quicker, unless their range is too wide. `i32::MIN` is a missing cell.
+    pub fn of_fractions(wholes: impl ExactSizeIterator<Item = i32> + Clone, scale: NonZeroU32) -> Option<Self> {
+        Some(Self { ranked: ranking::of_fractions(wholes, scale.get().into())?.into(), numbers: None })
     }
 
     /// The same column, which is ranked only once something needs its [distinct](Self::distinct) values, as a

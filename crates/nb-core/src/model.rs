@@ -155,6 +155,11 @@ impl Model {
         Some(tables)
     }
 
+    /// Whether it draws finer bins of its own for its [tables](Self::tables), as an additive model and a blend do.
+    pub fn has_own_bins(&self) -> bool {
+        matches!(self.fitted, Fitted::Additive(_) | Fitted::Blend(_))
+    }
+
     /// The name and power of each member that a blend tried, with 0 for those that it dropped.
     /// Other models have none.
     pub fn members(&self) -> Vec<(&'static str, f64)> {

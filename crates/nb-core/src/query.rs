@@ -120,15 +120,21 @@ impl Dataset {
     /// Some of its rows, counted from 0, without their classes.
     pub fn query(&self, rows: &[u32]) -> Result<Query, Error> {
         self.check_rows(rows)?;
-        let cells = |column: &Column| match column {
-            Column::Numeric(column) => {
-                let mut numbers = Vec::new();
-                column.values(rows, &mut numbers);
-                QueryColumn::Numbers(numbers)
-            }
+        let empty = |column: &Column| match column {
+            Column::Numeric(_) => QueryColumn::Numbers(Vec::with_capacity(rows.len())),
             Column::Categorical(codes) => QueryColumn::Codes(rows.iter().map(|&row| codes[row as usize]).collect()),
         };
-        Ok(Query::new(rows.len(), self.columns.iter().map(cells).collect()))
+        let (mut columns, mut values): (Vec<QueryColumn>, _) = (self.columns.iter().map(empty).collect(), Vec::new());
+        // Some rows at a time, since the columns may be those of one matrix.
+        for block in rows.chunks(128) {
+            for pair in self.columns.iter().zip(&mut columns) {
+                if let (Column::Numeric(column), QueryColumn::Numbers(numbers)) = pair {
+                    column.values(block, &mut values);
+                    numbers.extend_from_slice(&values);
+                }
+            }
+        }
+        Ok(Query::new(rows.len(), columns))
     }
 }
 

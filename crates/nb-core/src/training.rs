@@ -160,6 +160,7 @@ impl<'a> Training<'a> {
 
     pub(crate) fn rows_by_class(&self) -> Vec<Vec<u32>> {
         let mut by_class = vec![Vec::new(); self.classes()];
+        by_class.iter_mut().for_each(|rows| rows.reserve(self.rows.len() / self.classes() * 9 / 8));
         self.rows.iter().zip(self.labels.iter()).for_each(|(&row, &label)| by_class[label as usize].push(row));
         by_class
     }

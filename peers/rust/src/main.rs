@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::time::Instant;
 
+use discretize::RankedColumn;
 use linfa::traits::{Fit, Predict};
 use nb_core::{Binning, Categories, Dataset, NaiveBayes, Training};
 use ndarray::{Array1, Array2};
@@ -79,9 +80,10 @@ fn gaussian() -> Result<()> {
     time("smartcore", actual, || Ok(GaussianNB::fit(&training, &targets, Default::default())?.predict(&queries)?))?;
 
     let columns: Vec<Vec<f64>> = (0..COLUMNS).map(|column| values.iter().map(|row| row[column]).collect()).collect();
-    let dataset = || {
+    let dataset = |prepare: &dyn Fn(&Vec<f64>) -> RankedColumn| {
         let classes = Categories::from_codes(["c0", "c1", "c2"].map(String::from).to_vec(), labels.clone())?;
-        let named = |data: Dataset, (index, column): (usize, &Vec<f64>)| data.numeric(&index.to_string(), column);
+        let named =
+            |data: Dataset, (index, column): (usize, &Vec<f64>)| data.ranked(&index.to_string(), prepare(column));
         columns.iter().enumerate().try_fold(Dataset::new("class", classes)?, named)
     };
     let (train, test): (Vec<u32>, Vec<u32>) = (0..100_000).partition(|&row| row < 70_000);
@@ -89,9 +91,9 @@ fn gaussian() -> Result<()> {
         let model = Training::on_rows(data, &train)?.bin(&Binning::none())?.fit(&NaiveBayes::default().into())?;
         Ok(model.predict_rows(data, &test)?.predicted().to_vec())
     };
-    let data = dataset()?;
+    let data = dataset(&|column| RankedColumn::new(column))?;
     time("ours", actual, || ours(&data))?;
-    time("ours-with-sorting", actual, || ours(&dataset()?))
+    time("ours-single", actual, || ours(&dataset(&|column| RankedColumn::deferred(column.clone().into()))?))
 }
 
 fn main() -> Result<()> {

@@ -15,6 +15,7 @@ mod formats;
 mod global_flags;
 mod models;
 mod peers;
+mod pieces;
 mod resume;
 mod rivals;
 mod sandbox;

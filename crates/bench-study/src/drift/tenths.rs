@@ -1,7 +1,7 @@
 //! What a new model keeps of its training rows, for a later table to be set against.
 
 use discretize::Cuts;
-use nb_core::{Column, Dataset, MISSING, Model, Posteriors};
+use nb_core::{Dataset, MISSING, Model, Posteriors, QueryColumn};
 use rayon::prelude::*;
 
 use crate::measure::population_weights;
@@ -11,6 +11,9 @@ use crate::store::{Counted, Reference};
 
 /// The score, and each column without bins, is counted on at most this many rows.
 const SAMPLE_ROWS: usize = 4000;
+/// A wide table has fewer, so that trying the model costs little beside fitting it.
+const SAMPLE_CELLS: usize = 400_000;
+const FEWEST_ROWS: usize = 500;
 
 /// The items after which a run of these weights is cut into tenths, as nearly as it can be.
 pub fn ends(weights: &[f64]) -> Vec<usize> {
@@ -31,7 +34,15 @@ pub fn ends(weights: &[f64]) -> Vec<usize> {
 fn cuts(values: &[f64], weights: &[f64]) -> Cuts {
     let cells = values.iter().copied().zip(weights.iter().copied());
     let mut cells: Vec<(f64, f64)> = cells.filter(|cell| cell.0.is_finite() && cell.1 > 0.0).collect();
-    cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    if cells.iter().all(|cell| cell.1 == cells[0].1) {
+        // Whole numbers sort sooner. Flipping these bits makes them order as the floats do, and is its own inverse.
+        let flipped = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
+        let mut keys: Vec<i64> = cells.iter().map(|cell| flipped(cell.0.to_bits() as i64)).collect();
+        keys.sort_unstable();
+        cells.iter_mut().zip(keys).for_each(|(cell, key)| cell.0 = f64::from_bits(flipped(key) as u64));
+    } else {
+        cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    }
     let runs = cells.chunk_by(|a, b| b.0 - a.0 <= 1e-12 * a.0.abs());
     let (runs, weights): (Vec<_>, Vec<f64>) = runs.map(|run| (run, run.iter().map(|cell| cell.1).sum::<f64>())).unzip();
     ends(&weights).into_iter().map(|end| runs[end][runs[end].len() - 1].0.midpoint(runs[end + 1][0].0)).collect()
@@ -46,32 +57,25 @@ pub fn score_bin(cuts: &Cuts, answer: &Posteriors, row: usize) -> usize {
 }
 
 pub fn reference(model: &Model, data: &Dataset) -> Result<Reference> {
-    let (sample, classes) = (spread_rows(data.rows(), SAMPLE_ROWS), model.schema().classes().len());
-    let (weights, answer) = (population_weights(model, data, &sample), model.predict_rows(data, &sample)?);
+    let sample = spread_rows(data.rows(), (SAMPLE_CELLS / data.columns().len().max(1)).clamp(FEWEST_ROWS, SAMPLE_ROWS));
+    let (query, classes) = (data.query(&sample)?, model.schema().classes().len());
+    let (weights, answer) = (population_weights(model, data, &sample), model.predict(&query)?);
     let seconds = (0..sample.len()).filter(|_| classes == 2).map(|row| answer.probabilities(row)[1]);
     let score_cuts = cuts(&seconds.collect::<Vec<_>>(), &weights);
     let mut score =
         Counted { rows: vec![0.0; if classes == 2 { score_cuts.bins() } else { classes }], cuts: score_cuts };
     weights.iter().enumerate().for_each(|(row, weight)| score.rows[score_bin(&score.cuts, &answer, row)] += weight);
 
-    let unbinned = |at: &usize| model.cuts(*at).is_none() && model.schema().attributes()[*at].values().is_none();
-    let mut unbinned: Vec<usize> = (0..data.columns().len()).filter(unbinned).collect();
-    if !unbinned.is_empty() && model.tables().is_some() {
-        unbinned.clear();
-    }
-
     let count = |at: usize| {
-        let (Column::Numeric(column), mut values, mut bins) = (&data.columns()[at], Vec::new(), Vec::new()) else {
-            return None;
-        };
-        column.values(&sample, &mut values);
-        let cuts = cuts(&values, &weights);
-        cuts.extend_bins(&values, &mut bins);
+        let is_unbinned = model.cuts(at).is_none() && !model.has_own_bins();
+        let (QueryColumn::Numbers(values), true) = (&query.columns()[at], is_unbinned) else { return None };
+        let (cuts, mut bins) = (cuts(values, &weights), Vec::new());
+        cuts.extend_bins(values, &mut bins);
         let mut rows = vec![0.0; cuts.bins() + 1];
         for (bin, weight) in bins.into_iter().zip(&weights) {
             rows[if bin == MISSING { cuts.bins() } else { bin as usize }] += weight;
         }
         Some((model.schema().attributes()[at].name().to_owned(), Counted { cuts, rows }))
     };
-    Ok(Reference { score, columns: unbinned.into_par_iter().filter_map(count).collect() })
+    Ok(Reference { score, columns: (0..data.columns().len()).into_par_iter().filter_map(count).collect() })
 }

@@ -4,6 +4,8 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use discretize::RankedColumn;
+
 /// Up to eight digits with their sign, above four bits that count those after the point.
 #[derive(Clone, Copy)]
 struct Decimal(i32);
@@ -125,6 +127,17 @@ impl Numbers {
     pub fn extend(&mut self, floats: impl Iterator<Item = f64>) {
         self.floats.extend(self.decimals.drain(..).map(Decimal::value));
         self.floats.extend(floats);
+    }
+
+    /// The ranks, if every number has as many decimals as the rest. They then need not become floats first.
+    pub fn ranked(&self) -> Option<RankedColumn> {
+        let is_gap = |cell: &Decimal| cell.0 == Decimal::MISSING.0;
+        let places = self.decimals.iter().find(|cell| !is_gap(cell)).filter(|_| self.floats.is_empty())?.0 & 15;
+        let are_alike =
+            |block: &[Decimal]| block.iter().fold(true, |all, cell| all & ((cell.0 & 15 == places) | is_gap(cell)));
+        self.decimals.chunks(1024).all(are_alike).then_some(())?;
+        let wholes = self.decimals.iter().map(|cell| if is_gap(cell) { i32::MIN } else { cell.0 >> 4 });
+        RankedColumn::of_fractions(wholes, 10_u32.pow(places as u32).try_into().ok()?)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A histogram's numbers, as counts or as weights.
 
-use crate::count::{Count, Sums, add, scatter};
+use crate::count::{Count, Sums, add};
 use crate::ranked::with_ranks;
 use crate::{Cuts, RankedColumn, with_class_count};
 
@@ -17,13 +17,13 @@ pub(super) struct Cells<C> {
 }
 
 impl<C: Count> Cells<C> {
-    /// Counts the rows, and leaves the values that have any in `values`.
+    /// Counts each `(row, label, weight)`, and leaves the values that have any in `values`.
     #[inline(always)]
     pub fn fill(
         &mut self,
         values: &mut Vec<f64>,
         column: &RankedColumn,
-        (rows, labels, weights): (&[u32], &[u32], Option<&[C]>),
+        rows: impl Iterator<Item = (u32, u32, C)>,
         k: usize,
     ) {
         let column = column.ranked();
@@ -32,8 +32,9 @@ impl<C: Count> Cells<C> {
         self.by_value.resize((distinct + 1) * k, C::ZERO);
         let counts = self.by_value.as_mut_slice();
         with_ranks!(column, ranks => {
-            let ranks = ranks.as_slice();
-            scatter(counts, rows, labels, weights, |row, label| ranks[row as usize] as usize * k + label as usize);
+            for (row, label, weight) in rows {
+                counts[ranks[row as usize] as usize * k + label as usize] += weight;
+            }
         });
         self.missing.clear();
         self.missing.extend_from_slice(&counts[distinct * k..][..k]);

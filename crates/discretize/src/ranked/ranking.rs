@@ -25,16 +25,32 @@ fn on_grid(values: &[f64]) -> Option<Ranked> {
         (if steps < missing { steps } else { missing } + ROUNDER).to_bits() as u32
     };
     let slots: Vec<u32> = values.iter().map(slot).collect();
-    let mut taken = vec![false; missing as usize + 1];
-    slots.iter().for_each(|&slot| taken[slot as usize] = true);
+    Some(of_slots(slots.iter().copied(), missing as usize, |slot| (low + f64::from(slot)) / scale))
+}
+
+/// For whole numbers over a common scale, which need no test of whether they fit a grid. `i32::MIN` is a missing cell.
+pub(super) fn of_fractions(wholes: impl ExactSizeIterator<Item = i32> + Clone, scale: f64) -> Option<Ranked> {
+    let widen = |(low, high): (i32, i32), whole: i32| (low.min(whole.wrapping_sub(1)), high.max(whole));
+    let (below, high) = wholes.clone().fold((i32::MAX, i32::MIN), widen);
+    let missing =
+        u32::try_from(i64::from(high) - i64::from(below)).ok().filter(|&slots| slots as usize <= 2 * wholes.len())?;
+    let slots = wholes.map(|whole| (whole.wrapping_sub(below).wrapping_sub(1) as u32).min(missing));
+    Some(of_slots(slots, missing as usize, |slot| (f64::from(below) + 1.0 + f64::from(slot)) / scale))
+}
+
+/// From each row's slot, of which the last is for `missing` cells.
+#[inline(always)]
+fn of_slots(slots: impl Iterator<Item = u32> + Clone, missing: usize, value: impl Fn(u32) -> f64) -> Ranked {
+    let mut taken = vec![false; missing + 1];
+    slots.clone().for_each(|slot| taken[slot as usize] = true);
 
     let (mut distinct, mut rank_of_slot) = (Vec::new(), Vec::with_capacity(taken.len()));
-    for (slot, &taken) in (0_u32..).zip(&taken[..missing as usize]) {
+    for (slot, &taken) in (0_u32..).zip(&taken[..missing]) {
         rank_of_slot.push(distinct.len() as u32);
-        distinct.extend(taken.then(|| (low + f64::from(slot)) / scale));
+        distinct.extend(taken.then(|| value(slot)));
     }
     rank_of_slot.push(distinct.len() as u32);
-    Some(Ranked::new(distinct, slots.iter().map(|&slot| rank_of_slot[slot as usize])))
+    Ranked::new(distinct, slots.map(|slot| rank_of_slot[slot as usize]))
 }
 
 /// Adding it leaves the nearest whole number in the low bits, in a way that the compiler vectorises.
@@ -84,6 +100,19 @@ fn by_hashing(values: &[f64]) -> Ranked {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn fractions_rank_as_their_floats_do_or_are_declined() {
+        let floats = |wholes: &[i32]| -> Vec<f64> {
+            wholes.iter().map(|&whole| if whole == i32::MIN { f64::NAN } else { f64::from(whole) / 10.0 }).collect()
+        };
+        for wholes in [&[3, -2, i32::MIN, 0, 3][..], &[i32::MAX, i32::MIN], &[i32::MIN + 1, i32::MIN]] {
+            assert_eq!(of_fractions(wholes.iter().copied(), 10.0), Some(by_hashing(&floats(wholes))));
+        }
+        for wholes in [&[0, 100][..], &[i32::MIN], &[]] {
+            assert_eq!(of_fractions(wholes.iter().copied(), 10.0), None);
+        }
+    }
 
     #[test]
     fn the_grid_ranks_as_hashing_does_or_declines() {

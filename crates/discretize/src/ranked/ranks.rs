@@ -79,7 +79,7 @@ impl Ranked {
             with_ranks!(self, ranks => {
                 let ranks = ranks.as_slice();
                 let place = |row: u32, label: u32| bin_of_rank[ranks[row as usize] as usize] as usize * classes + label as usize;
-                scatter(counts, rows, labels, None, place);
+                scatter(counts, rows, labels, place);
             });
         });
         counts

@@ -51,7 +51,7 @@ impl Unranked<'_> {
             cuts.extend_bins(values, &mut bins);
             let missing = cuts.bins();
             let place = |bin: u32, label: u32| (bin as usize).min(missing) * classes + label as usize;
-            scatter(&mut counts, &bins, labels.next().unwrap_or_default(), None, place);
+            scatter(&mut counts, &bins, labels.next().unwrap_or_default(), place);
         });
         counts
     }

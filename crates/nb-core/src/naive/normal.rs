@@ -162,6 +162,13 @@ impl Normals {
                 if log.min(log - curve[2]) < LOG_UNDERFLOW { libm::log(E1071_THRESHOLD) } else { log }
             });
         } else {
+            let are_finite = numbers.iter().fold(true, |all, number| all & number.is_finite());
+            let done = match curves[..] {
+                [a, b] if are_finite => add_in_pairs([a, b, a, b], numbers, weight, scores, density),
+                [a, b, c] if are_finite => add_in_pairs([a, b, c, a, b, c], numbers, weight, scores, density),
+                _ => 0,
+            };
+            let (numbers, scores) = (&numbers[done..], &mut scores[done * curves.len()..]);
             with_class_count!(curves.len(), k => add_each(&curves[..k], numbers, weight, scores, density));
         }
     }
@@ -208,13 +215,24 @@ fn add_each(
     scores: &mut [f64],
     log_density: impl Fn(f64, [f64; 3]) -> f64,
 ) {
-    let rows = scores.chunks_exact_mut(curves.len()).zip(numbers);
-    let add = |(scores, &number): (&mut [f64], &f64)| {
-        scores.iter_mut().zip(curves).for_each(|(score, &curve)| *score += weight * log_density(number, curve));
-    };
-    // Without a branch, rows go through in pairs.
-    match numbers.iter().fold(true, |all, number| all & number.is_finite()) {
-        true => rows.for_each(add),
-        false => rows.filter(|row| row.1.is_finite()).for_each(add),
+    for (scores, &number) in scores.chunks_exact_mut(curves.len()).zip(numbers) {
+        if number.is_finite() {
+            scores.iter_mut().zip(curves).for_each(|(score, &curve)| *score += weight * log_density(number, curve));
+        }
     }
+}
+
+/// The same for two rows of finite numbers at a time, which fill the processor's vectors. Returns how many rows it did.
+#[inline(always)]
+fn add_in_pairs<const CELLS: usize>(
+    curves: [[f64; 3]; CELLS],
+    numbers: &[f64],
+    weight: f64,
+    scores: &mut [f64],
+    log_density: impl Fn(f64, [f64; 3]) -> f64,
+) -> usize {
+    for (scores, pair) in scores.as_chunks_mut::<CELLS>().0.iter_mut().zip(numbers.as_chunks::<2>().0) {
+        *scores = std::array::from_fn(|at| scores[at] + weight * log_density(pair[2 * at / CELLS], curves[at]));
+    }
+    numbers.len() / 2 * 2
 }

@@ -34,8 +34,10 @@ impl Wanted {
         let (name, site) = (&self.name, &self.site);
         let ranked = match &self.builder.cells {
             Cells::Shared(numbers) if defers_sorting => Some(RankedColumn::deferred(numbers.clone())),
-            _ => self.builder.numbers(scratch).map(RankedColumn::new),
+            Cells::Numbers(numbers, _) => numbers.ranked(),
+            _ => None,
         };
+        let ranked = ranked.or_else(|| self.builder.numbers(scratch).map(RankedColumn::new));
         let (finished, of_column, of_cells) = if let Some(ranked) = ranked {
             let leak = || classes.told_by_numbers(name, &ranked);
             let (clock, warning) = match &self.builder.cells {
