@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::hint::select_unpredictable;
 
-use crate::count::{Count, Sums, is_boundary};
+use crate::count::{Count, Sums, add, is_boundary};
 use crate::cuts::halfway;
 use crate::histogram::with_cells;
 use crate::sparse::Sparse;
@@ -46,10 +46,12 @@ impl Intervals {
         with_class_count!(self.classes, k => self.join_runs(column, k));
         let largest_cell = LazyCell::new(|| f64::from(column.cells().iter().copied().max().unwrap_or(0)));
         (0..self.classes).all(|class| {
-            let rows = || self.counts.chunks_exact(self.classes);
             let alone = |row: &[f64]| select_unpredictable(row.iter().sum::<f64>() == row[class], row[class], 0.0);
+            let add = |(longest, all): (f64, f64), row: &[f64]| {
+                (select_unpredictable(alone(row) > longest, alone(row), longest), all + row[class])
+            };
             let (longest, all) =
-                rows().fold((0.0, 0.0), |(longest, all), row| (alone(row).max(longest), all + row[class]));
+                with_class_count!(self.classes, k => self.counts.chunks_exact(k).fold((0.0, 0.0), add));
             all > 0.0 && (is_safe(longest, all) || is_safe(longest, *largest_cell + 2.0))
         })
     }
@@ -215,9 +217,8 @@ impl Merger {
             if !merged {
                 break;
             }
-            for class in 0..k {
-                counts[left * k + class] += counts[right * k + class];
-            }
+            let (lower, upper) = counts.split_at_mut(right * k);
+            add(&mut lower[left * k..][..k], &upper[..k]);
             let after = links[right][1];
             links[left][1] = after;
             let mut own = (left, NO_PAIR);
