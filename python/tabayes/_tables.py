@@ -71,7 +71,7 @@ def only_row(X: Any, names: list[str] | None) -> list[Any] | None:
     if type(X) is pd.DataFrame:
         X = X.to_numpy() if len(X) == 1 and names in (None, X.columns.tolist()) else None
     if type(X) is np.ndarray:
-        return X[0].tolist() if X.ndim == 2 and len(X) == 1 and X.dtype.kind in "fiuO" else None  
+        return X[0].tolist() if X.ndim == 2 and len(X) == 1 and X.dtype.kind in "fiuO" else None
     return X[0] if type(X) is list and len(X) == 1 and type(X[0]) is list else None
 
 

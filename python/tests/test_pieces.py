@@ -96,8 +96,8 @@ def die_once(partition, marker):
 @pytest.mark.parametrize("is_killed", [False, True])
 def test_dask_partitions_give_the_one_fit(cluster, growing, tmp_path, is_killed):
     X, y = growing
-    frame = dd.from_pandas(X.assign(status=y), npartitions=12)
-    frame = frame[(frame.index < 50) | (frame.index >= 75)]
+    frame = dd.from_pandas(X.assign(status=y, row=X.index), npartitions=12)
+    frame = frame[~frame["row"].between(50, 74)]
     rows = frame.map_partitions(die_once, tmp_path / "reads", meta=frame._meta) if is_killed else frame
     options = {"positive": "bad", "threshold": 0.3, "class_shares": {"bad": 0.2}}
     model = NaiveBayes(**options).fit(rows[list(X)], frame["status"])

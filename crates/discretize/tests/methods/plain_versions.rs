@@ -159,3 +159,21 @@ fn chimerge_gives_the_same_with_and_without_its_shortcut() {
         }
     }
 }
+
+/// Here a class has too many rows to vouch for its runs, and the small cells do instead.
+#[test]
+fn chimerge_gives_the_same_with_its_shortcut_on_long_columns() {
+    use rand_chacha::rand_core::{RngCore, SeedableRng};
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    let mut below = |bound: u32| random.next_u32() % bound;
+    for _ in 0..60 {
+        let (classes, span, purity) = (2 + below(3), 500 << below(6), 1 << below(7));
+        let row = |_| {
+            let value = below(span);
+            (f64::from(value), if below(purity) == 0 { below(classes) } else { value * classes / span })
+        };
+        let (values, labels): (Vec<f64>, Vec<u32>) = (0..6000).map(row).unzip();
+        let column = Histogram::new(&values, &labels).unwrap();
+        assert_eq!(ChiMerge::new().cuts(&column), ChiMerge::new().trace(&column).cuts);
+    }
+}
