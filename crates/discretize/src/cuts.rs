@@ -66,6 +66,22 @@ impl FromIterator<f64> for Cuts {
     }
 }
 
+/// Appends how many of the `limits` lie below each value, or [`MISSING`] for NaN.
+#[multiversion::multiversion(targets("x86_64+avx+avx2"))]
+fn count_passed(blocks: &[[f64; 8]], limits: &[f64], bins: &mut Vec<u32>) {
+    let start = bins.len();
+    bins.resize(start + 8 * blocks.len(), 0);
+    for (block, bins) in blocks.iter().zip(bins[start..].as_chunks_mut::<8>().0) {
+        // NaN is above no limit, so it keeps its code.
+        let mut passed = [0; 8];
+        (0..8).for_each(|at| passed[at] = if block[at].is_nan() { u64::MAX } else { 0 });
+        for &limit in limits {
+            (0..8).for_each(|at| passed[at] += u64::from(block[at] > limit));
+        }
+        (0..8).for_each(|at| bins[at] = passed[at] as u32);
+    }
+}
+
 fn in_order(points: &[f64]) -> bool {
     points.iter().all(|point| point.is_finite()) && points.is_sorted_by(|a, b| a < b)
 }
@@ -134,13 +150,8 @@ impl Cuts {
             *last = if self.ties_upward { cut.next_down() } else { cut };
         }
         bins.reserve(values.len());
-        for block in blocks {
-            // NaN is above no cut, so it keeps its code.
-            let mut passed = block.map(|value| if value.is_nan() { u64::MAX } else { 0 });
-            for &last in &*last_below {
-                passed.iter_mut().zip(block).for_each(|(passed, &value)| *passed += u64::from(value > last));
-            }
-            bins.extend(passed.map(|bin| bin as u32));
+        if !blocks.is_empty() {
+            count_passed(blocks, last_below, bins);
         }
         bins.extend(rest.iter().map(|&value| if value.is_nan() { MISSING } else { self.bin(value) as u32 }));
     }

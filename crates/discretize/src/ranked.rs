@@ -61,6 +61,7 @@ impl RankedColumn {
 
     /// A copy whose numbers lie side by side, if this column is not yet ranked and its own do not. Two passes over the copy
     /// cost less than two over a column of a large matrix.
+    #[inline]
     pub fn gathered(&self) -> Option<Self> {
         let numbers =
             self.numbers.as_ref().filter(|numbers| self.ranked.get().is_none() && numbers.as_slice().is_none())?;

@@ -67,10 +67,24 @@ impl Strided {
 
     /// A copy of those of these rows that it has.
     pub fn copied(&self, rows: Range<usize>) -> Vec<f64> {
-        let rows = rows.start.min(self.rows)..rows.end.min(self.rows);
-        match self.as_slice() {
-            Some(all) => all.get(rows).unwrap_or_default().to_vec(),
-            None => rows.map(self.reader()).collect(),
+        let mut numbers = Vec::new();
+        self.append(rows, &mut numbers, |number| number);
+        numbers
+    }
+
+    #[inline(always)]
+    pub(crate) fn append(&self, rows: Range<usize>, numbers: &mut Vec<f64>, map: impl Fn(f64) -> f64) {
+        let rows = rows.start..rows.end.min(self.rows);
+        let Some(last) = rows.clone().last() else { return };
+        let cells = &(*self.memory).as_ref()[self.first..][rows.start * self.step..=last * self.step];
+        numbers.reserve(rows.len());
+        match self.step {
+            0 => numbers.extend(rows.map(|_| map(cells[0]))),
+            1 => numbers.extend(cells.iter().map(|&number| map(number))),
+            step => {
+                numbers.extend(cells.chunks_exact(step).map(|row| map(row[0])));
+                numbers.push(map(cells[cells.len() - 1]));
+            }
         }
     }
 

@@ -111,6 +111,10 @@ impl<'a> Training<'a> {
             return Err(Error::NoRows);
         }
         for (column, attribute) in self.data.columns.iter().zip(&self.data.schema.attributes) {
+            // No limit is this low, and most tables are this small.
+            if attribute.values.is_none() && self.data.rows().saturating_mul(self.classes()) < 1 << 20 {
+                continue;
+            }
             let method = binning.method(&attribute.name).filter(|_| attribute.values.is_none());
             let most = MOST_CELLS.min(MOST_BYTES / (4 + method.map_or(0, |method| method.bytes_per_count())) as f64);
             let counts = |values: usize| values as f64 * self.classes() as f64;

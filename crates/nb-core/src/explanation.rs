@@ -145,7 +145,7 @@ impl Factor {
 /// The single row's number in a numeric column.
 pub(crate) fn number_of(row: Rows<'_>, attribute: usize) -> f64 {
     let mut numbers = Vec::new();
-    row.numbers(attribute, &mut numbers);
+    let numbers = row.numbers(attribute, &mut numbers);
     numbers.first().copied().unwrap_or(f64::NAN)
 }
 

@@ -237,8 +237,7 @@ impl NaiveModel {
             tally.regroup(codes);
             add_table_rows(scores, table, codes.iter().map(|&code| slot(code)), basis.classes());
         } else if let Some(curves) = self.curves(index) {
-            rows.numbers(index, numbers);
-            curves.add_logs(numbers, weight, self.settings.convention, scores);
+            curves.add_logs(rows.numbers(index, numbers), weight, self.settings.convention, scores);
         }
     }
 }

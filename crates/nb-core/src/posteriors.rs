@@ -37,7 +37,7 @@ impl Posteriors {
                 *predicted = best + u32::from(best as usize >= class);
             }
         }
-        scores.iter_mut().for_each(|score| *score = exp_of_negative(*score));
+        exponentiate(&mut scores);
         with_class_count!(classes, k => scores.chunks_exact_mut(k).for_each(|row| {
             let total: f64 = row.iter().sum();
             row.iter_mut().for_each(|score| *score /= total);
@@ -110,6 +110,13 @@ impl Posteriors {
     #[inline]
     pub fn probabilities(&self, row: usize) -> &[f64] {
         &self.probabilities[row * self.classes..][..self.classes]
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx+avx2"))]
+fn exponentiate(scores: &mut [f64]) {
+    for score in scores {
+        *score = exp_of_negative(*score);
     }
 }
 

@@ -153,8 +153,12 @@ impl Rows<'_> {
         }
     }
 
-    /// A numeric column's values.
-    pub fn numbers(self, attribute: usize, numbers: &mut Vec<f64>) {
+    /// A numeric column's values, which may be written to `numbers`.
+    #[must_use]
+    pub fn numbers<'a>(self, attribute: usize, numbers: &'a mut Vec<f64>) -> &'a [f64]
+    where
+        Self: 'a,
+    {
         numbers.clear();
         match self {
             Self::Stored(data, rows) => {
@@ -164,10 +168,11 @@ impl Rows<'_> {
             }
             Self::Queried(query) => {
                 if let QueryColumn::Numbers(values) = &query.columns[attribute] {
-                    numbers.extend_from_slice(values);
+                    return values;
                 }
             }
         }
+        numbers
     }
 
     /// A categorical column's codes, or a numeric column's bins under `cuts`.

@@ -32,6 +32,7 @@ impl<C: Count> Cells<C> {
         self.by_value.resize((distinct + 1) * k, C::ZERO);
         let counts = self.by_value.as_mut_slice();
         with_ranks!(column, ranks => {
+            let ranks = ranks.as_slice();
             for (row, label, weight) in rows {
                 counts[ranks[row as usize] as usize * k + label as usize] += weight;
             }

@@ -25,6 +25,13 @@ impl Unranked<'_> {
     pub fn values(self, rows: &[u32], values: &mut Vec<f64>) {
         let read = self.0.reader();
         values.clear();
+        if let &[first, .., last] = rows
+            && last.wrapping_sub(first) as usize == rows.len() - 1
+            && (last as usize) < self.rows()
+            && rows.iter().zip(&rows[1..]).fold(true, |all, (row, next)| all & (row < next))
+        {
+            return self.0.append(first as usize..last as usize + 1, values, |value| value + 0.0);
+        }
         values.extend(rows.iter().map(|&row| read(row as usize) + 0.0));
     }
 

@@ -146,10 +146,7 @@ impl Normals {
             .zip(&self.deviations)
             .map(|(&mean, &sd)| [mean, 1.0 / sd, -libm::log(sd) - LOG_ROOT_TWO_PI])
             .collect();
-        let density = |number: f64, [mean, per_deviation, peak]: [f64; 3]| {
-            let squared = ((number - mean) * per_deviation).powi(2);
-            peak - 0.5 * if squared < FARTHEST { squared } else { FARTHEST }
-        };
+
         if let Some(precision) = self.precision {
             add_each(&curves, numbers, weight, scores, |number, [mean, per_deviation, _]| {
                 let offset = round_to(precision, number) - mean;
@@ -162,12 +159,7 @@ impl Normals {
                 if log.min(log - curve[2]) < LOG_UNDERFLOW { libm::log(E1071_THRESHOLD) } else { log }
             });
         } else {
-            let are_finite = numbers.iter().fold(true, |all, number| all & number.is_finite());
-            let done = match curves[..] {
-                [a, b] if are_finite => add_in_pairs([a, b, a, b], numbers, weight, scores, density),
-                [a, b, c] if are_finite => add_in_pairs([a, b, c, a, b, c], numbers, weight, scores, density),
-                _ => 0,
-            };
+            let done = add_in_fours(&curves, numbers, weight, scores);
             let (numbers, scores) = (&numbers[done..], &mut scores[done * curves.len()..]);
             with_class_count!(curves.len(), k => add_each(&curves[..k], numbers, weight, scores, density));
         }
@@ -222,17 +214,32 @@ fn add_each(
     }
 }
 
-/// The same for two rows of finite numbers at a time, which fill the processor's vectors. Returns how many rows it did.
+/// The logarithm, from a curve's mean, the reciprocal of its deviation, and the logarithm of its peak.
 #[inline(always)]
-fn add_in_pairs<const CELLS: usize>(
-    curves: [[f64; 3]; CELLS],
-    numbers: &[f64],
-    weight: f64,
-    scores: &mut [f64],
-    log_density: impl Fn(f64, [f64; 3]) -> f64,
-) -> usize {
-    for (scores, pair) in scores.as_chunks_mut::<CELLS>().0.iter_mut().zip(numbers.as_chunks::<2>().0) {
-        *scores = std::array::from_fn(|at| scores[at] + weight * log_density(pair[2 * at / CELLS], curves[at]));
+fn density(number: f64, [mean, per_deviation, peak]: [f64; 3]) -> f64 {
+    let squared = ((number - mean) * per_deviation).powi(2);
+    peak - 0.5 * if squared < FARTHEST { squared } else { FARTHEST }
+}
+
+/// For two or three classes and finite numbers, adds four rows' densities at a time, which fill the processor's vectors.
+/// Returns how many rows it did.
+#[multiversion::multiversion(targets("x86_64+avx+avx2"))]
+fn add_in_fours(curves: &[[f64; 3]], numbers: &[f64], weight: f64, scores: &mut [f64]) -> usize {
+    #[inline(always)]
+    fn add<const CELLS: usize>(curves: &[[f64; 3]], numbers: &[f64], weight: f64, scores: &mut [f64]) {
+        let curves: [[f64; 3]; CELLS] = std::array::from_fn(|at| curves[at % curves.len()]);
+        for (scores, four) in scores.as_chunks_mut::<CELLS>().0.iter_mut().zip(numbers.as_chunks::<4>().0) {
+            let (four, mut sums) = (*four, *scores);
+            for at in 0..CELLS {
+                sums[at] += weight * density(four[4 * at / CELLS], curves[at]);
+            }
+            *scores = sums;
+        }
     }
-    numbers.len() / 2 * 2
+    match (curves.len(), numbers.iter().fold(true, |all, number| all & number.is_finite())) {
+        (2, true) => add::<8>(curves, numbers, weight, scores),
+        (3, true) => add::<12>(curves, numbers, weight, scores),
+        _ => return 0,
+    }
+    numbers.len() / 4 * 4
 }

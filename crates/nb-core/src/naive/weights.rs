@@ -27,8 +27,8 @@ impl NaiveModel {
                 tally.regroup(&mut codes);
                 add_table_rows(&mut logs, &table, codes.iter().map(|&code| slot(code)), classes);
             } else if let Some(curves) = self.curves(index) {
-                view.numbers(index, &mut numbers);
-                curves.add_logs(&numbers, 1.0, self.settings.convention, &mut logs);
+                let numbers = view.numbers(index, &mut numbers);
+                curves.add_logs(numbers, 1.0, self.settings.convention, &mut logs);
             }
             evidence.extend([evidence.feature_of_logs(&mut logs)]);
         }
