@@ -37,8 +37,10 @@ struct Piece<'a> {
     classes: Vec<u32>,
 }
 
+type GroupOfCategory = Vec<Option<u32>>;
+
 /// The group of each of the whole's categories, and for each piece where its groups go.
-fn joined_groups(pieces: &[(&Tally, Vec<u32>)], values: usize) -> Option<(Vec<Option<u32>>, Vec<Vec<u32>>)> {
+fn joined_groups(pieces: &[(&Tally, Vec<u32>)], values: usize) -> Option<(GroupOfCategory, Vec<Vec<u32>>)> {
     let (mut groups, mut places, mut count) = (vec![None; values], Vec::new(), 0);
     for (tally, codes) in pieces {
         let own = tally.groups.as_ref()?.iter().zip(codes);

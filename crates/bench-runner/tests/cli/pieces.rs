@@ -16,7 +16,11 @@ fn lines(count: usize) -> Vec<String> {
         let (size, depth) = (format!("{:.4}", bell()), format!("{:.4}", bell()));
         let soil = if row + 2 == count { "ash" } else { ["clay", "loam", "peat", "sand"][(bell() * 3.0) as usize % 4] };
         let class = if row + 1 == count { "bare" } else { ["fir", "oak", "?"][if row % 500 == 7 { 2 } else { class }] };
-        format!("{size},{},{soil},{},{class}\n", if row % 11 == 0 { "?" } else { &depth }, (row % 4) as f64 * 0.3)
+        format!(
+            "{size},{},{soil},{},{class}\n",
+            if row.is_multiple_of(11) { "?" } else { &depth },
+            (row % 4) as f64 * 0.3
+        )
     };
     (0..count).map(line).collect()
 }
