@@ -129,15 +129,26 @@ impl Numbers {
         self.floats.extend(floats);
     }
 
-    /// The ranks, if every number has as many decimals as the rest. They then need not become floats first.
+    /// The ranks, if all are whole numbers of one decimal unit, in a modest range. They then need not become floats first.
     pub fn ranked(&self) -> Option<RankedColumn> {
-        let is_gap = |cell: &Decimal| cell.0 == Decimal::MISSING.0;
-        let places = self.decimals.iter().find(|cell| !is_gap(cell)).filter(|_| self.floats.is_empty())?.0 & 15;
-        let are_alike =
-            |block: &[Decimal]| block.iter().fold(true, |all, cell| all & ((cell.0 & 15 == places) | is_gap(cell)));
-        self.decimals.chunks(1024).all(are_alike).then_some(())?;
-        let wholes = self.decimals.iter().map(|cell| if is_gap(cell) { i32::MIN } else { cell.0 >> 4 });
-        RankedColumn::of_fractions(wholes, 10_u32.pow(places as u32).try_into().ok()?)
+        let places_of = |cell: &Decimal| if cell.0 == Decimal::MISSING.0 { 0 } else { cell.0 & 15 };
+        let places = self.decimals.iter().map(places_of).max().filter(|_| self.floats.len() <= self.decimals.len())?;
+        let scale = 10_u32.pow(places as u32);
+        let whole = |&float: &f64| {
+            let whole = (float * f64::from(scale)).round() as i32;
+            let is_exact = whole != i32::MIN && f64::from(whole) / f64::from(scale) == float;
+            if float.is_nan() { Some(i32::MIN) } else { is_exact.then_some(whole) }
+        };
+        let mut wholes = Vec::with_capacity(self.floats.len() + self.decimals.len());
+        self.floats.iter().try_for_each(|float| whole(float).map(|whole| wholes.push(whole)))?;
+        let factors: [i32; 16] = std::array::from_fn(|own| 10_i32.pow((places as u32).saturating_sub(own as u32)));
+        let mut overflows = false;
+        wholes.extend(self.decimals.iter().map(|cell| {
+            let (whole, is_over) = (cell.0 >> 4).overflowing_mul(factors[(cell.0 & 15) as usize]);
+            overflows |= is_over;
+            if cell.0 == Decimal::MISSING.0 { i32::MIN } else { whole }
+        }));
+        RankedColumn::of_fractions(wholes.iter().copied(), scale.try_into().ok().filter(|_| !overflows)?)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -170,6 +181,19 @@ mod tests {
         });
         for text in ["", "-", ".", "1.", "--1", "1-", "1.2.3", "1,5", "1e5", " 1", "1/2", "1:2", "½", "123456789"] {
             assert!(parse(text).is_none(), "{text}");
+        }
+    }
+
+    #[test]
+    fn decimals_of_any_places_rank_as_their_floats_do_or_are_declined() {
+        let numbers = |floats: &[f64], cells: &[&str]| {
+            let decimals = cells.repeat(100).into_iter().map(|cell| parse(cell).unwrap_or(Decimal::MISSING)).collect();
+            Numbers { floats: floats.to_vec(), decimals }
+        };
+        let plain = numbers(&[0.07, f64::NAN, -0.0, 1.0], &["1", "1.0", "-0.25", "?", "0.3", "0.30", "-0"]);
+        assert_eq!(plain.ranked(), Some(RankedColumn::new(plain.as_floats(&mut Vec::new()))));
+        for (floats, cells) in [(0.125, ["0.5", "1"]), (f64::INFINITY, ["0.5", "1"]), (0.0, ["42949673", "0.01"])] {
+            assert_eq!(numbers(&[floats], &cells).ranked(), None);
         }
     }
 
