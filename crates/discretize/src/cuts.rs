@@ -73,10 +73,12 @@ fn count_passed(blocks: &[[f64; 8]], limits: &[f64], bins: &mut Vec<u32>) {
     bins.resize(start + 8 * blocks.len(), 0);
     for (block, bins) in blocks.iter().zip(bins[start..].as_chunks_mut::<8>().0) {
         // NaN is above no limit, so it keeps its code.
-        let mut passed = [0; 8];
+        let (block, mut passed) = (*block, [0; 8]);
         (0..8).for_each(|at| passed[at] = if block[at].is_nan() { u64::MAX } else { 0 });
         for &limit in limits {
             (0..8).for_each(|at| passed[at] += u64::from(block[at] > limit));
+            // Without it the compiler makes vectors of the limits, not of the values, and takes twice as long.
+            std::hint::black_box(());
         }
         (0..8).for_each(|at| bins[at] = passed[at] as u32);
     }

@@ -23,6 +23,11 @@ pub trait Discretizer: Send + Sync {
         None
     }
 
+    /// The same cuts, where a method needs only the smallest finite value and the largest, which is greater.
+    fn cuts_of_range(&self, _low: f64, _high: f64) -> Option<Cuts> {
+        None
+    }
+
     /// The steps behind [`cuts`](Self::cuts).
     fn trace(&self, column: &Histogram) -> Trace {
         Trace::new("", "the method sets all its cuts at once", self.cuts(column))

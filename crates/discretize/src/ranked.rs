@@ -59,13 +59,11 @@ impl RankedColumn {
         Self { ranked: OnceLock::new(), numbers: Some(numbers) }
     }
 
-    /// A copy whose numbers lie side by side, if this column is not yet ranked and its own do not. Two passes over the copy
-    /// cost less than two over a column of a large matrix.
+    /// Whether it is not yet ranked, and its numbers lie apart. Such columns of one matrix are best read together, some rows
+    /// at a time.
     #[inline]
-    pub fn gathered(&self) -> Option<Self> {
-        let numbers =
-            self.numbers.as_ref().filter(|numbers| self.ranked.get().is_none() && numbers.as_slice().is_none())?;
-        Some(Self::deferred(numbers.copied(0..numbers.rows()).into()))
+    pub fn is_strided(&self) -> bool {
+        self.numbers.as_ref().is_some_and(|numbers| self.ranked.get().is_none() && numbers.as_slice().is_none())
     }
 
     #[inline]
@@ -124,7 +122,10 @@ impl RankedColumn {
     }
 
     /// The smallest and largest finite value of these rows.
-    pub(crate) fn range(&self, rows: &[u32]) -> Option<(f64, f64)> {
+    ///
+    /// # Panics
+    /// If a row is past the column's end.
+    pub fn range(&self, rows: &[u32]) -> Option<(f64, f64)> {
         either!(self, cells => cells.range(rows))
     }
 }

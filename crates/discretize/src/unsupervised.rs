@@ -52,6 +52,10 @@ impl Discretizer for EqualWidth {
     fn cuts_without_counts(&self, column: &RankedColumn, rows: &[u32]) -> Option<Cuts> {
         column.range(rows).filter(|(low, high)| low < high).map(|(low, high)| self.between(low, high))
     }
+
+    fn cuts_of_range(&self, low: f64, high: f64) -> Option<Cuts> {
+        (low < high).then(|| self.between(low, high))
+    }
 }
 
 /// Bins of equally many rows, as far as ties allow.

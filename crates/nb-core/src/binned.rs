@@ -26,7 +26,18 @@ impl<'a> Training<'a> {
         let (event, masked) =
             (binning.positive.as_deref().map(|name| schema.class_named(name)).transpose()?, self.masked(binning));
         let joint = self.jointly(binning, &masked, |method, table| method.cuts_jointly(table))?;
+        let is_plain = self.weights.is_none() && masked.is_empty() && joint.is_empty();
+        let numeric = self.data.columns.iter().enumerate().filter_map(|(index, column)| match column {
+            Column::Numeric(column) if is_plain && column.is_strided() => {
+                Some((index, column, binning.method(&schema.attributes[index].name)?))
+            }
+            _ => None,
+        });
+        let swept = self.tallies_by_range(numeric);
         let tallies = self.map_until_cancelled(self.data.columns.len(), |index| {
+            if let Some(Some(tally)) = swept.get(index) {
+                return Some(Ok(tally.clone()));
+            }
             let attribute = &schema.attributes[index];
             let column = match &self.data.columns[index] {
                 Column::Categorical(codes) => return Some(self.count_categories(codes, attribute, binning, event)),
@@ -42,12 +53,10 @@ impl<'a> Training<'a> {
                 return Some(Ok(Tally::of_any_rows(column, cuts, self)));
             }
             let may_be_early = fitted.is_none() && self.weights.is_none();
-            let gathered = may_be_early.then(|| column.gathered()).flatten();
-            let at_hand = gathered.as_ref().unwrap_or(column);
-            let early = may_be_early.then(|| method.cuts_without_counts(at_hand, &self.rows)).flatten();
+            let early = may_be_early.then(|| method.cuts_without_counts(column, &self.rows)).flatten();
             // The histogram also tells whether a column without a cut is constant.
             Some(Ok(match early.filter(|cuts| cuts.bins() > 1) {
-                Some(cuts) => Tally::of_rows(at_hand, cuts, self),
+                Some(cuts) => Tally::of_rows(column, cuts, self),
                 None => self.with_histogram(column, |histogram| match cuts_of(histogram) {
                     cuts if cuts.special().is_empty() => Tally::of_bins(histogram, cuts, self),
                     cuts => Tally::of_any_rows(column, cuts, self),

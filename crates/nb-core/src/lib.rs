@@ -57,6 +57,7 @@ mod schema;
 mod scorecard;
 mod scorer;
 mod stored;
+mod sweep;
 mod tally;
 mod training;
 mod union;

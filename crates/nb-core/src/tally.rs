@@ -74,8 +74,12 @@ impl Tally {
     /// For rows without weights.
     pub fn of_rows(column: &RankedColumn, cuts: Cuts, training: &Training<'_>) -> Self {
         let classes = training.classes();
-        let counts = Counts::Whole(column.binned(&training.rows, &training.labels, classes, &cuts));
-        Self { counts, cuts: Some(cuts), groups: None, constant: false, classes }
+        Self::of_counts(column.binned(&training.rows, &training.labels, classes, &cuts), cuts, classes)
+    }
+
+    /// For a column that varies.
+    pub fn of_counts(counts: Vec<u32>, cuts: Cuts, classes: usize) -> Self {
+        Self { counts: Counts::Whole(counts), cuts: Some(cuts), groups: None, constant: false, classes }
     }
 
     /// For any cuts and rows, but slower.

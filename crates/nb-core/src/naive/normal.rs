@@ -234,6 +234,8 @@ fn add_in_fours(curves: &[[f64; 3]], numbers: &[f64], weight: f64, scores: &mut 
                 sums[at] += weight * density(four[4 * at / CELLS], curves[at]);
             }
             *scores = sums;
+            // Without it the compiler makes vectors across the fours, and spends its time shuffling them.
+            std::hint::black_box(());
         }
     }
     match (curves.len(), numbers.iter().fold(true, |all, number| all & number.is_finite())) {
