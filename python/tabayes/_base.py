@@ -152,7 +152,8 @@ class Method(BaseEstimator):  # type: ignore[misc]
     def _work(self) -> Work:
         return work(self.n_jobs)
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
+    def _fit(self, X: Any, y: Any, sample_weight: Any, to_come: NDArray[Any] | None = None) -> None:
+        """`to_come` says that more rows will follow, and has labels that the model needs before they do."""
         given = _tables.labelled(X, y, sample_weight, options=self._reading())
         note = {
             "class": type(self).__name__,
@@ -161,8 +162,10 @@ class Method(BaseEstimator):  # type: ignore[misc]
             "named": given.cells.names is not None,
         }
         choice = (*self._choice(given.columns), self._stated(given.columns), self._policy())
-        model = Model.fit(given.table, choice, self._seed(), json.dumps(note), y is not None, self._work())
-        self._adopt(model, given.labels.typed(model.classes()))
+        labels = given.labels if to_come is None else given.labels.including(to_come)
+        added = None if to_come is None and y is not None else labels.names[len(given.labels.values) :]
+        model = Model.fit(given.table, choice, self._seed(), json.dumps(note), added, self._work())
+        self._adopt(model, labels.typed(model.classes()))
 
     def _adopt(self, model: Model, labels: NDArray[Any] | None = None) -> None:
         """Sets every fitted attribute from the model."""

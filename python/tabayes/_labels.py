@@ -53,6 +53,11 @@ class Labels:
             check_classification_targets(values)
         return cls(values, codes)
 
+    def including(self, others: NDArray[Any]) -> Labels:
+        """The same rows, with any of these labels that they lack after their own."""
+        new = [label for label in others.tolist() if label not in self.values.tolist()]
+        return Labels(np.concatenate([self.values, new]), self.codes) if new else self
+
     @property
     def names(self) -> list[str]:
         return [text_of(value) for value in self.values]

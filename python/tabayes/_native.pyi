@@ -43,7 +43,7 @@ class Model:
         specs: tuple[str | None, str, dict[str, str], _Stated, tuple[str | None, dict[str, float]]],
         seed: int,
         note: str,
-        labelled: bool,
+        to_come: list[str] | None,
         work: Work,
     ) -> Model: ...
     def save(self, path: str | PathLike[str]) -> None: ...

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -58,6 +59,13 @@ class CountingClassifier(Classifier):
         model = _native.recount(self._fitted(), table, self._work())
         return None if model is None else self._known(model, Labels.of(y).values)
 
+    def _fit_first(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> None:
+        listed = Labels.of([] if classes is None else classes).values
+        self._fit(X, y, sample_weight, listed[np.array([label == self.positive for label in listed], dtype=bool)])
+        if len(Labels.of(y).values) == 1 and self.cuts_ and not any(len(cuts) for cuts in self.cuts_.values()):
+            cause = "the first rows have one class, so no cut was made, and later rows keep these bins"
+            warnings.warn(f"{cause}; shuffle the rows, or give a bins_file", _native.TabayesWarning, stacklevel=3)
+
     def partial_fit(self: _Self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> _Self:
         """Adds rows to the counts. The first call fits the bins, and later ones keep them.
 
@@ -70,7 +78,7 @@ class CountingClassifier(Classifier):
         if self.__sklearn_is_fitted__():
             grown._adopt(*(_sum([self._piece(), self._recount(X, y, sample_weight)]) or self._piece()))
         else:
-            grown._fit(X, y, sample_weight)
+            grown._fit_first(X, y, sample_weight, classes)
         labels = grown._labels if classes is None else Labels.of(classes).values
         widened = _native.with_classes(grown._fitted(), [str(grown._class_name(label)) for label in labels])
         self._adopt(*grown._known(widened, labels))

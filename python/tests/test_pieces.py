@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import warnings
 
 import dask.dataframe as dd
 import numpy as np
@@ -63,6 +64,29 @@ def test_the_first_piece_sets_the_bins_and_a_refusal_changes_nothing(loans):
     assert (model.predict_proba(X) == before).all()
     assert model.partial_fit(X[200:], y[200:]).cuts_["income"].tolist() == cuts
     assert (model.predict_proba(X) != before).any()
+
+
+def test_a_threshold_is_for_the_rarer_class_of_all_the_pieces():
+    X, pieces = pd.DataFrame({"kind": ["p"] * 10}), [[0] * 3 + [1] * 7, [0] * 9 + [1]]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", TabayesWarning)
+        # 8 of the 20 rows are 1, and either class is above the threshold.
+        for positive, expected in [(None, 1), (0, 0)]:
+            grown = NaiveBayes(threshold=0.2, positive=positive).partial_fit(X, pieces[0]).partial_fit(X, pieces[1])
+            merged = merge(NaiveBayes(threshold=0.2, positive=positive).fit(X, y) for y in pieces)
+            assert grown.predict(X[:1]).tolist() == merged.predict(X[:1]).tolist() == [expected]
+
+
+def test_the_positive_class_may_come_late(loans):
+    X, y = loans
+    options, is_good = {"discretizer": CUTS, "positive": "bad", "threshold": 0.3}, y == "good"
+    grown = NaiveBayes(**options).partial_fit(X[is_good], y[is_good], classes=["bad", "good"])
+    grown.partial_fit(X[~is_good], y[~is_good])
+    whole = NaiveBayes(**options).fit(X, y)
+    assert_same(grown, whole, X)
+    assert (grown.predict(X) == whole.predict(X)).all()
+    with pytest.warns(TabayesWarning, match="one class, so no cut was made"):
+        NaiveBayes().partial_fit(X[is_good], y[is_good])
 
 
 def test_what_does_not_add_up_is_refused(loans):

@@ -9,21 +9,26 @@ use crate::store::{SavedModel, Tuned};
 use crate::words::{instead_of, listed, quoted};
 
 impl SavedModel {
-    /// The class that its threshold, its classifier or else its binning was told is the positive one.
-    pub(crate) fn positive_class(&self) -> Option<usize> {
+    /// The class that its classifier or else its binning was told is the positive one.
+    pub(crate) fn named_positive(&self) -> Option<usize> {
         let own = Spec::parse(self.classifier()).ok().and_then(|spec| spec.positive().map(str::to_owned));
-        let named = |name: String| self.model().schema().classes().iter().position(|class| *class == name);
-        self.model().threshold().map(|threshold| threshold.class).or_else(|| named(own.or_else(|| self.positive())?))
+        let name = own.or_else(|| self.positive())?;
+        self.model().schema().classes().iter().position(|class| *class == name)
+    }
+
+    /// That of its threshold, or else the one that was named.
+    pub(crate) fn positive_class(&self) -> Option<usize> {
+        self.model().threshold().map(|threshold| threshold.class).or_else(|| self.named_positive())
+    }
+
+    pub(crate) fn rarer_class(&self) -> Option<usize> {
+        rarer_of_two(self.model().class_shares().unwrap_or(self.model().class_weights()))
     }
 
     /// The class of this name, or else the one named in training, or else the rarer of two.
     pub(crate) fn event(&self, positive: Option<&str>) -> Result<Option<usize>> {
-        let (model, classes) = (self.model(), self.model().schema().classes());
-        let Some(name) = positive else {
-            return Ok(self
-                .positive_class()
-                .or_else(|| rarer_of_two(model.class_shares().unwrap_or(model.class_weights()))));
-        };
+        let classes = self.model().schema().classes();
+        let Some(name) = positive else { return Ok(self.positive_class().or_else(|| self.rarer_class())) };
         let class = classes.iter().position(|class| class == name).ok_or_else(|| {
             Error::invalid(format_args!("there is no class {}", quoted(name))).advise(instead_of(name, classes))
         });
@@ -51,6 +56,7 @@ impl SavedModel {
         if self.model().threshold().is_some_and(|known| known.class != class) {
             self.0.threshold_choice = None;
         }
+        self.0.positive = positive.map(str::to_owned).or(self.0.positive);
         self.0.model = self.0.model.with_threshold(class, probability)?;
         Ok(self)
     }

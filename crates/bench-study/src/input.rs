@@ -53,7 +53,7 @@ mod values;
 mod weights;
 
 pub use batch::Batch;
-pub use checks::folded;
+pub use checks::{folded, twins_among};
 pub use checksum::{Checksum, hex};
 pub use decoder::Decoder;
 pub use frame::Frame;

@@ -254,15 +254,19 @@ impl Methods {
         })
     }
 
+    fn told_positive(classifier: Chosen<Arc<dyn Learner>>, class: Option<&str>) -> Result<Chosen<Arc<dyn Learner>>> {
+        match with_positive(&classifier.spec, class) {
+            Some(spec) if classifier.origin != Origin::Own => Self::new().classifier(&spec),
+            _ => Ok(classifier),
+        }
+    }
+
     fn single(&self, choice: &Choice) -> Result<Recipe> {
         let preset = choice.preset.as_deref().map(Self::preset).transpose()?;
         let classifier = self.classifier(
             choice.classifier.as_deref().or(preset.map(|preset| preset.classifier)).unwrap_or("naive-bayes"),
         )?;
-        let classifier = match with_positive(&classifier.spec, choice.positive.as_deref()) {
-            Some(spec) if classifier.origin != Origin::Own => self.classifier(&spec)?,
-            _ => classifier,
-        };
+        let classifier = Self::told_positive(classifier, choice.positive.as_deref())?;
         let usual = match classifier.method.bins() {
             Bins::Own => "none",
             _ if classifier.spec.name == "scorecard" && classifier.origin != Origin::Own => "optimal",

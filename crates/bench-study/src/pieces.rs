@@ -2,15 +2,15 @@
 
 use discretize::RankedColumn;
 use foldhash::HashMap;
-use nb_core::{Attribute, Categories, Dataset, MISSING, Model, QueryColumn, Training, UNSEEN};
+use nb_core::{Attribute, Categories, Dataset, MISSING, Model, QueryColumn, Schema, Training, UNSEEN};
 
-use crate::input::{QueryBatch, ReadOptions, Source, class_column, composed};
+use crate::input::{QueryBatch, ReadOptions, Source, class_column, composed, folded, is_boolean, twins_among};
 use crate::limits;
 use crate::observer::Observer;
 use crate::problem::{Control, Error, Result, Warning, WarningKind, remedy};
 use crate::store::{FitWarnings, ModelRecord, SavedModel};
 use crate::threads::Threads;
-use crate::words::{counted, grouped};
+use crate::words::{counted, grouped, quoted};
 
 /// Rows are counted once they have this many cells.
 const PIECE_CELLS: usize = 2_000_000;
@@ -108,21 +108,82 @@ fn check_classes(classes: usize) -> Result<()> {
     Err(Error::limit(cause).advise(remedy!["choose another with ", Control::Target]))
 }
 
+/// The classes and each column's categories, with the name of their column.
+fn named_values(schema: &Schema) -> impl Iterator<Item = (&str, &[String])> {
+    let columns = schema.attributes().iter().filter_map(|column| Some((column.name(), column.values()?)));
+    std::iter::once((schema.target(), schema.classes())).chain(columns)
+}
+
+/// Refuses `1` in one piece beside `1.0` in another, or `true` beside `True`, which only their types set apart.
+fn check_spellings(sum: &Model, pieces: &[&Model]) -> Result<()> {
+    for (at, (column, names)) in named_values(sum.schema()).enumerate() {
+        let mut first_of: HashMap<String, &String> = HashMap::default();
+        for name in names.iter().filter(|name| name.parse::<f64>().is_ok() || is_boolean(name)) {
+            let Some(twin) = first_of.insert(folded(name), name) else { continue };
+            let has_both = |piece: &&Model| {
+                named_values(piece.schema()).nth(at).is_some_and(|(_, own)| own.contains(name) && own.contains(twin))
+            };
+            if pieces.iter().any(has_both) {
+                break;
+            }
+            let cause = format!("the pieces spell one value in two ways, {} and {}", quoted(twin), quoted(name));
+            return Err(Error::invalid(cause).in_column(None, Some(column)).advise("give it one type in all of them"));
+        }
+    }
+    Ok(())
+}
+
+/// Warns of two spellings of one value, where the second came after the pattern was fitted.
+fn new_twins<'a>(pattern: &'a Schema, counted: &'a Schema) -> impl Iterator<Item = Warning> {
+    let grown = named_values(pattern).zip(named_values(counted)).filter(|(old, new)| old.1.len() < new.1.len());
+    let grown = grown.filter(|(old, _)| twins_among(old.1).is_none());
+    grown.filter_map(|(_, (column, names))| Some(twins_among(names)?.1.in_column(None, Some(column))))
+}
+
+/// Says why a cell had to be a number or a date, since the rows at hand may not show it.
+fn with_origin_of_type(error: Error, pattern: &Schema) -> Error {
+    let place = error.place();
+    let column = place.column_name.as_deref().filter(|_| place.line.or(place.row).is_some());
+    match column.and_then(|name| pattern.position(name)).map(|at| &pattern.attributes()[at]) {
+        Some(column) if column.values().is_none() => error.advise_also(remedy![
+            "The rows that the bins were fitted on set its type; if it holds categories, start again with ",
+            (Control::Categorical, column.name())
+        ]),
+        _ => error,
+    }
+}
+
 impl SavedModel {
     /// The score's counts for drift are those of one model on its own rows, so they do not carry over.
     fn with_model(&self, model: Model) -> Self {
         Self(ModelRecord { model, reference: None, shortfalls: FitWarnings::default(), ..self.0.clone() })
     }
 
+    /// Where the threshold of `origin` is for whichever class is rarer, this model's own rows say which that is.
+    fn with_own_event(mut self, origin: &Self) -> Result<Self> {
+        let Some(threshold) = origin.model().threshold() else { return Ok(self) };
+        let is_default = origin.named_positive().is_none()
+            && origin.threshold_goal().is_none()
+            && origin.rarer_class() == Some(threshold.class);
+        if let Some(class) = self.rarer_class().filter(|_| is_default) {
+            self.0.model = self.0.model.with_threshold(class, threshold.probability)?;
+        }
+        Ok(self)
+    }
+
     /// The model of all these models' rows together, as [`Model::merge`] gives it. It reads tables as the first does.
+    /// Unless the first names its positive class, a given threshold is for the rarer class of the whole.
     pub fn merge(models: &[&Self]) -> Result<Self> {
         let first =
             models.first().ok_or_else(|| Error::invalid("there is no model to merge").advise("give at least one"))?;
         models.iter().try_for_each(|saved| saved.model().check_mergeable())?;
-        let sum = Model::merge(&models.iter().map(|saved| saved.model()).collect::<Vec<_>>()).map_err(|error| {
+        let pieces: Vec<&Model> = models.iter().map(|saved| saved.model()).collect();
+        let sum = Model::merge(&pieces).map_err(|error| {
             Error::from(error).advise("fit the pieces alike, with the bins of one of them from a bins file")
         })?;
-        check_classes(sum.schema().classes().len()).map(|()| first.with_model(sum))
+        check_classes(sum.schema().classes().len())?;
+        check_spellings(&sum, &pieces)?;
+        first.with_model(sum).with_own_event(first)
     }
 
     /// The same model, which also has these classes, as [`Model::with_classes`] gives it.
@@ -133,7 +194,7 @@ impl SavedModel {
 
     /// The same model with another's threshold and class shares.
     pub fn deciding_as(&self, other: &Self) -> Result<Self> {
-        Ok(self.with_model(self.model().clone().deciding_as(other.model())?))
+        self.with_model(self.model().clone().deciding_as(other.model())?).with_own_event(other)
     }
 
     /// A model with the same bins and settings, which has counted this table's rows instead of its own; nothing if no row
@@ -157,10 +218,13 @@ impl SavedModel {
             sum: None,
         };
         let reader = self.query_reader(source, options)?.labelled(&classes)?.with_new_classes().weighted()?;
-        let (rows, mut warnings) =
-            reader.for_each(observer, |batch| counter.take(&batch).map_err(|error| error.in_file(source.name())))?;
+        let (rows, mut warnings) = reader
+            .for_each(observer, |batch| counter.take(&batch).map_err(|error| error.in_file(source.name())))
+            .map_err(|error| with_origin_of_type(error, pattern.schema()))?;
         counter.count().map_err(|error| error.in_file(source.name()))?;
         warnings.retain(|warning| warning.kind() != WarningKind::Unseen);
+        let twins = counter.sum.iter().flat_map(|sum| new_twins(pattern.schema(), sum.schema()));
+        warnings.extend(twins.map(|warning| warning.in_file(source.name())));
         warnings.extend((rows > counter.labelled_rows).then(|| {
             let cause = format!("left out {} without a class", counted(rows - counter.labelled_rows, "row"));
             Warning::new(WarningKind::Unlabelled, cause).in_file(source.name())

@@ -135,6 +135,12 @@ impl<Kind: Copy> Problem<Kind> {
     }
 
     /// Says which file, unless that is known already.
+    pub(crate) fn advise_also(mut self, remedy: impl Into<Remedy>) -> Self {
+        let joint = (!self.0.remedy.is_empty()).then(|| Piece::from(". "));
+        self.0.remedy.0.extend(joint.into_iter().chain(remedy.into().0));
+        self
+    }
+
     pub(crate) fn in_file(mut self, file: impl Display) -> Self {
         self.0.place.file.get_or_insert_with(|| file.to_string());
         self

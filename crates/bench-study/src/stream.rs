@@ -10,9 +10,10 @@ use crate::drift::reference;
 use crate::input::{Loaded, ReadOptions, Reader, Request, Source, load};
 use crate::methods::{Goal, Recipe};
 use crate::observer::Observer;
-use crate::problem::{Control, Error, Result, WarningKind, remedy};
+use crate::problem::{Control, Error, ErrorKind, Result, Warning, WarningKind, remedy};
 use crate::store::SavedModel;
 use crate::threads::Threads;
+use crate::words::counted;
 
 /// A table with more cells would take a gigabyte or more to hold.
 const LARGE_CELLS: u64 = 100_000_000;
@@ -110,19 +111,30 @@ impl Streamed {
         let rows = reader.count_rows(observer)?;
         let chosen = sample_rows(rows, reader.headings.len(), sample, seed);
         drop(reader);
-        let mut sample = load(&Request { observer, only: Some(&chosen), ..Request::new(source, options) })?;
-        let is_whole = chosen.len() as u64 == rows;
+        let (is_whole, sampled) = (chosen.len() as u64 == rows, counted(chosen.len(), "row"));
+        let of_sample = |error: Error| match error.kind() {
+            ErrorKind::Invalid if !is_whole => error.advise_also(format!("Only a sample of {sampled} was seen so far")),
+            _ => error,
+        };
+        let request = Request { observer, only: Some(&chosen), ..Request::new(source, options) };
+        let mut sample = load(&request).map_err(of_sample)?;
         drop(chosen);
 
         // The sample may lack a class, so shares and a threshold wait for the whole.
         let plain = Recipe { threshold: None, class_shares: BTreeMap::new(), ..recipe.clone() };
-        let mut pattern = SavedModel::fit(&sample, &plain, seed, observer)?;
+        let mut pattern = SavedModel::fit(&sample, &plain, seed, observer).map_err(of_sample)?;
         let growing = if is_whole { Binning::none() } else { growing_methods(recipe, sample.data.schema()) };
         pattern.0.model = pattern.model().on_grid(&Training::new(&sample.data).executor(&Threads), &growing)?;
         let (counted, warnings) = pattern.recount(source, options, observer)?;
         let mut model =
             counted.ok_or_else(|| Error::invalid("the table changed while it was read").in_file(source.name()))?;
         model.0.model = model.model().off_grid(&growing)?;
+        if pattern.model().schema().classes().len() == 1 && model.model().schema().classes().len() > 1 {
+            let cause = "the sample has only one of the classes, so it tells little about bins and columns";
+            sample.warnings.retain(|warning| warning.kind() != WarningKind::Classes);
+            let warning = Warning::new(WarningKind::Classes, cause).advise("draw a larger sample");
+            sample.warnings.push(warning.in_file(source.name()));
+        }
         sample.data = sample.data.under(model.model().schema())?;
         sample.warnings.retain(|warning| warning.kind() != WarningKind::Unlabelled);
         sample.warnings.extend(warnings.into_iter().filter(|new| !sample.warnings.contains(new)).collect::<Vec<_>>());

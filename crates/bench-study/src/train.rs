@@ -79,8 +79,12 @@ impl SavedModel {
         recipe.check_columns(&[table.data.schema()])?;
         let tuned_by = (!recipe.candidates.is_empty())
             .then(|| Tuned { by: recipe.tune_by.name().to_owned(), settings: recipe.candidates.len() });
-        let recipe = tuned(table, recipe, seed, observer)?;
-        let shares = shares::of_all(&recipe.class_shares, table.data.schema().classes(), &class_weights(&table.data))?;
+        let (classes, rows) = (table.data.schema().classes(), class_weights(&table.data));
+        let shares = shares::of_all(&recipe.class_shares, classes, &rows)?;
+        // The event is the rarer class in truth, which the rows alone would not show.
+        let event = shares.as_deref().and_then(rarer_of_two).filter(|&class| Some(class) != rarer_of_two(&rows));
+        let named = event.map(|class| recipe.or_positive(&classes[class])).transpose()?;
+        let recipe = tuned(table, named.as_ref().unwrap_or(recipe), seed, observer)?;
         let fit = Fit { table, recipe, seed, shares, observer };
         let (model, shortfalls) = fit.model(Training::new(&table.data))?;
         let saved = Self(ModelRecord {

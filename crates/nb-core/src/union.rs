@@ -76,6 +76,12 @@ impl Schema {
 }
 
 impl Dataset {
+    /// The same rows, where these classes exist too, with or without a row.
+    pub fn with_classes(self, classes: &[String]) -> Result<Self, Error> {
+        let schema = self.schema.union(&Schema { classes: classes.to_vec(), ..Schema::clone(&self.schema) })?;
+        self.under(&schema)
+    }
+
     /// The same rows under a schema that has further classes or categories, as that of a merged model may.
     pub fn under(mut self, schema: &Schema) -> Result<Self, Error> {
         if schema.union(&self.schema)? != *schema {

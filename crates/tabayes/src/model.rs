@@ -99,7 +99,7 @@ impl Model {
         work.run(py, |_| SavedModel::read(&path.into()).map(|saved| Self(saved.into())))
     }
 
-    /// Without `labelled`, the class column is a stand-in, and nothing is said about it.
+    /// With `to_come`, the classes are a stand-in or only the first of more. Nothing is then said about them, and those are added.
     #[staticmethod]
     fn fit(
         py: Python<'_>,
@@ -107,7 +107,7 @@ impl Model {
         specs: Specs,
         seed: u64,
         note: &str,
-        labelled: bool,
+        to_come: Option<Vec<String>>,
         work: Work,
     ) -> PyResult<Self> {
         let mut choice = Choice::default();
@@ -117,13 +117,17 @@ impl Model {
         Policy(choice.threshold, choice.class_shares) = specs.4;
         choice.bins = bins.map(|path| BinsFile::read(&path.into())).transpose().map_err(raise)?;
         let recipe = Methods::new().recipe(&choice).map_err(raise)?;
+        let has_every_class = to_come.is_none();
         let (mut saved, mut warnings) = work.run(py, move |observer| {
-            let loaded = Loaded::read(&table.source, &table.options, observer)?;
+            let mut loaded = Loaded::read(&table.source, &table.options, observer)?;
+            if let Some(classes) = to_come.filter(|classes| !classes.is_empty()) {
+                loaded.data = loaded.data.with_classes(&classes)?;
+            }
             let saved = SavedModel::fit(&loaded, &recipe, seed, observer)?;
             let doubts = [recipe.doubts(&loaded), saved.doubts(&loaded)?].concat();
             Ok((saved, [loaded.warnings, doubts].concat()))
         })?;
-        warnings.retain(|warning| labelled || warning.kind() != WarningKind::Classes);
+        warnings.retain(|warning| has_every_class || warning.kind() != WarningKind::Classes);
         warn(py, &warnings)?;
         saved.set_note(NOTE, serde_json::from_str(note).map_err(|cause| PyValueError::new_err(cause.to_string()))?);
         Ok(Self(saved.into()))

@@ -93,7 +93,7 @@ pub fn load_and_warn(source: &Source, options: &ReadOptions) -> Result<Loaded> {
 
 #[derive(Args)]
 pub struct BinningArgs {
-    /// How numeric columns are cut; `methods` lists the specs [default: mdlp]
+    /// How numeric columns are cut; `methods` lists the specs [default: mdlp; optimal for a scorecard]
     #[arg(long, value_name = "SPEC")]
     discretizer: Option<String>,
     /// Another discretizer for one column, as in age=manual:cuts=18/65; may be repeated

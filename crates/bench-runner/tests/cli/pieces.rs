@@ -131,3 +131,30 @@ fn a_column_too_large_to_merge_is_refused_at_once() {
     sandbox.write("wide.csv", "x,class\n".to_owned() + &lines);
     sandbox.refuses("train wide.csv --model no.json --discretizer chi2", &["column \"x\"", "round its values"]);
 }
+
+#[test]
+fn one_value_in_two_types_is_refused() {
+    let sandbox = Sandbox::new();
+    for (name, one) in [("a", "1"), ("b", "1.0")] {
+        sandbox.write(&format!("{name}.csv"), format!("code,class\n{one},x\n{one},y\n"));
+        sandbox.run(&format!("train {name}.csv --model {name}.json --categorical code"));
+    }
+    sandbox.refuses("merge a.json b.json --model sum.json", &["\"code\"", "in two ways, \"1\" and \"1.0\""]);
+}
+
+#[test]
+fn a_stream_says_what_its_sample_missed() {
+    let sandbox = Sandbox::new();
+    let with_last = |last: &str| {
+        let lines: String = (0..2000).map(|row| format!("{},,ok\n", row % 7)).collect();
+        sandbox.write("t.csv", format!("size,remark,class\n{lines}{last}\n"));
+    };
+    let train = "train t.csv --model m.json --sample-rows 10";
+    with_last("3,,OK");
+    let said = sandbox.expect(0, train).1;
+    assert_mentions(&said, &["the sample has only one of the classes", "differ only in letter case"]);
+    assert!(!said.contains("nothing to learn"), "{said}");
+    sandbox.refuses(&format!("{train} --positive OK"), &["Only a sample of 10 rows"]);
+    with_last("3,late,ok");
+    sandbox.refuses(train, &["t.csv:2002", "set its type", "--categorical"]);
+}

@@ -160,3 +160,52 @@ fn coefficients_and_standard_errors_are_those_of_glm() {
     assert_mentions(&regression(1, ":min-iv=0.5").0, &["too little information"]);
     assert_mentions(&regression(1, ":positive=good").0, &["Log odds of \"good\"", " 1.0917", "-0.9218"]);
 }
+
+/// The rate of bad rises with `debt`, from 30% to 90%, so good is the rarer. `noise` tells nothing.
+fn rising_risk() -> Sandbox {
+    let line = |row: usize| {
+        let (debt, is_bad) = (row / 100, row % 10 < 3 + 2 * (row / 100));
+        format!("{debt},{},{}\n", row / 10 % 2, if is_bad { "bad" } else { "good" })
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", "debt,noise,class\n".to_owned() + &(0..400).map(line).collect::<String>());
+    sandbox
+}
+
+#[test]
+fn the_trend_speaks_of_the_event_however_that_is_named() {
+    let sandbox = rising_risk();
+    for naming in ["scorecard --positive bad", "scorecard:positive=bad", "scorecard --class-share bad=0.05"] {
+        let options = format!("--discretizer optimal:trend=ascending --classifier {naming}");
+        assert_mentions(&sandbox.run(&format!("train t.csv --model m.json {options}")), &["Log odds of \"bad\""]);
+        let card = rows(&sandbox.run("export m.json --to scorecard"));
+        assert_eq!(card.iter().filter(|line| line["column"] == "debt" && line["bin"].contains(',')).count(), 4);
+    }
+}
+
+#[test]
+fn sql_does_not_read_a_column_that_was_left_out() {
+    let sandbox = rising_risk();
+    sandbox.run("train t.csv --model m.json --classifier scorecard");
+    let query = sandbox.run("export m.json --to sql --dialect sqlite");
+    assert!(query.contains("debt") && !query.contains("noise"), "{query}");
+}
+
+#[test]
+fn an_edited_bin_without_rows_gets_a_warning() {
+    let sandbox = rising_risk();
+    sandbox.run("bins t.csv --save bins.toml");
+    let saved = sandbox.read("bins.toml");
+    for (cut, stretch) in [("25", "above 25"), ("1.7", "between 1.5 and 1.7")] {
+        sandbox.write("edited.toml", saved.replace("2.5", cut));
+        sandbox.warns("train t.csv --model m.json --bins edited.toml", &["edited.toml:", "\"debt\"", stretch]);
+    }
+}
+
+#[test]
+fn a_point_that_may_divide_thousands_gets_a_warning_in_new_rows() {
+    let sandbox = rising_risk();
+    sandbox.run("train t.csv --model m.json --classifier scorecard");
+    sandbox.write("new.csv", "debt;noise\n2.000;1\n");
+    sandbox.warns("predict m.json new.csv", &["\"2.000\"", "--decimal"]);
+}

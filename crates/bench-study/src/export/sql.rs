@@ -2,7 +2,7 @@
 
 mod dialect;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use dialect::Dialect;
 
@@ -111,7 +111,10 @@ impl Query<'_> {
     /// From the table's cells to each class's log score, `tb_score`.
     fn scores(&self) -> Result<Vec<Step>> {
         let (mut values, mut slots) = (Step::new(), Step::new());
-        for (at, column) in self.sum.columns.iter().enumerate() {
+        let adding = self.sum.terms.iter().filter(|term| term.logs.iter().flatten().any(|&log| log != 0.0));
+        let read: BTreeSet<usize> = adding.flat_map(|term| &term.sides).map(|side| side.0).collect();
+        // A step cannot be empty, so a model that reads nothing keeps its columns.
+        for (at, column) in self.sum.columns.iter().enumerate().filter(|(at, _)| read.is_empty() || read.contains(at)) {
             values.push((self.dialect.cell(column.attribute)?, helper("value", at)));
             slots.push((self.slot(column, &helper("value", at))?, helper("bin", at)));
         }

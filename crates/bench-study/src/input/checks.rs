@@ -40,13 +40,17 @@ pub fn folded(name: &str) -> String {
 }
 
 pub fn twins(texts: &Texts) -> Option<Doubt> {
+    twins_among(if texts.declared { &[] } else { &texts.names }).map(|(at, warning)| (texts.lines[at], warning))
+}
+
+/// The first name that is an earlier one in another spelling.
+pub fn twins_among(names: &[String]) -> Option<(usize, Warning)> {
     let mut first_of: HashMap<String, &str> = HashMap::default();
-    let mut names = texts.names.iter().zip(&texts.lines).filter(|_| !texts.declared);
-    names.find_map(|(name, &line)| {
+    names.iter().enumerate().find_map(|(at, name)| {
         let twin = first_of.insert(folded(name), name)?;
         let how = if twin.to_lowercase() == name.to_lowercase() { "letter case" } else { "spelling" };
         let cause = format!("{} and {} differ only in {how}, and count as two values", quoted(twin), quoted(name));
-        Some((line, Warning::new(WarningKind::Reading, cause).advise("make them alike if they are one")))
+        Some((at, Warning::new(WarningKind::Reading, cause).advise("make them alike if they are one")))
     })
 }
 

@@ -248,7 +248,8 @@ impl<'a> QueryReader<'a> {
                 let marks: Vec<_> =
                     marks.chain(self.weights.iter().map(|weights| (&weights.site, &weights.marks))).collect();
                 let (mark, warning) = number::settle(commas_likely, &marks)?;
-                doubt = warning.filter(|_| (mark == Mark::Comma) != self.habits.decimal_comma);
+                // Training with points says nothing of a file with semicolons, where 2.000 is often two thousand.
+                doubt = warning.filter(|_| mark == Mark::Point || !self.habits.decimal_comma);
             }
             let (cells, label_cell) = (&self.cells, self.labels.as_ref().map(|labels| labels.cell));
             work(QueryBatch { rows_before, query, labels, weights, batch, cells, label_cell, kept: &self.kept })?;

@@ -3,7 +3,7 @@
 use chrono::{NaiveTime, Timelike};
 use discretize::Cuts;
 use foldhash::{HashMap, HashSet};
-use nb_core::{Attribute, Binning, Schema};
+use nb_core::{Attribute, Binning, Column, Dataset, Schema};
 
 use crate::input::iso_moment;
 use crate::problem::{Control, Error, Result, Warning, WarningKind, remedy};
@@ -108,21 +108,52 @@ impl BinsFile {
         })
     }
 
-    /// A warning for each column whose groups name a category that the table lacks.
-    pub(crate) fn doubts(&self, schema: &Schema) -> Vec<Warning> {
-        let attributes = by_name(schema);
-        let doubt = |column: &FixedColumn| {
-            let Fixed::Groups(groups) = &column.bins else { return None };
-            let values = attributes.get(column.name.as_str())?.values()?;
-            let known: HashSet<&String> = values.iter().collect();
-            let mut absent = groups.iter().flatten().filter(|name| !known.contains(&name.0));
-            let (name, line) = absent.next()?;
-            let more = Some(absent.count()).filter(|&more| more > 0).map(|more| format!(", nor {more} more of these"));
-            let cause =
-                format!("{} has no category {}{}", quoted(&column.name), quoted(name), more.unwrap_or_default());
-            let advice = nearest(name, values.iter().map(String::as_str))
-                .map_or("check the spelling".to_owned(), |near| format!("did you mean {}?", quoted(near)));
-            Some(Warning::new(WarningKind::Column, cause).at(&self.file, *line).advise(advice))
+    fn empty_interval(
+        &self,
+        fixed: &FixedColumn,
+        cuts: &Cuts,
+        attribute: &Attribute,
+        values: &[f64],
+    ) -> Option<Warning> {
+        let filled: HashSet<usize> = values.iter().map(|&value| cuts.bin(value)).collect();
+        let empty =
+            (0..=cuts.points().len()).find(|bin| !filled.contains(bin)).filter(|_| !cuts.points().is_empty())?;
+        let cut = |at: Option<usize>| Some(attribute.cut_text(*cuts.points().get(at?)?));
+        let stretch = match (cut(empty.checked_sub(1)), cut(Some(empty))) {
+            (Some(low), Some(high)) => format!("between {low} and {high}"),
+            (Some(low), None) => format!("above {low}"),
+            (None, high) => format!("below {}", high?),
+        };
+        let cause = format!("no row has {} {stretch}, so that bin is empty", quoted(&fixed.name));
+        Some(Warning::new(WarningKind::Column, cause).at(&self.file, fixed.line).advise("move or delete a cut"))
+    }
+
+    fn absent_category(&self, column: &str, groups: &[Vec<(String, u64)>], values: &[String]) -> Option<Warning> {
+        let known: HashSet<&String> = values.iter().collect();
+        let mut absent = groups.iter().flatten().filter(|name| !known.contains(&name.0));
+        let (name, line) = absent.next()?;
+        let more = Some(absent.count()).filter(|&more| more > 0).map(|more| format!(", nor {more} more of these"));
+        let cause = format!("{} has no category {}{}", quoted(column), quoted(name), more.unwrap_or_default());
+        let advice = match nearest(name, values.iter().map(String::as_str)) {
+            _ if ["", "?", "NA", "missing", "(missing)"].contains(&name.as_str()) => {
+                "missing cells have a bin of their own, which joins no group".to_owned()
+            }
+            Some(near) => format!("did you mean {}?", quoted(near)),
+            None => "check the spelling".to_owned(),
+        };
+        Some(Warning::new(WarningKind::Column, cause).at(&self.file, *line).advise(advice))
+    }
+
+    /// A warning for each column with an interval or a category that the table has no row for.
+    pub(crate) fn doubts(&self, data: &Dataset) -> Vec<Warning> {
+        let columns = data.schema().attributes().iter().zip(data.columns());
+        let columns: HashMap<&str, _> = columns.map(|column| (column.0.name(), column)).collect();
+        let doubt = |fixed: &FixedColumn| match (&fixed.bins, *columns.get(fixed.name.as_str())?) {
+            (Fixed::Cuts(cuts, _), (attribute, Column::Numeric(values))) => {
+                self.empty_interval(fixed, cuts, attribute, values.distinct())
+            }
+            (Fixed::Groups(groups), (attribute, _)) => self.absent_category(&fixed.name, groups, attribute.values()?),
+            _ => None,
         };
         self.columns.iter().filter_map(doubt).collect()
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use nb_core::{Attribute, Binning, Bins, Column, Schema};
 
-use super::{BinsFile, Goal, Point, Spec};
+use super::{BinsFile, Goal, Methods, Point, Spec};
 use crate::input::Loaded;
 use crate::learner::Learner;
 use crate::measure::Measure;
@@ -81,10 +81,10 @@ impl Recipe {
         self.positive.as_deref().or(self.discretizer.spec.positive())
     }
 
-    /// Warns of the special values, and the categories of its bins file, that a table lacks.
+    /// Warns of the special values, and the intervals and categories of its bins file, that a table lacks.
     pub fn doubts(&self, table: &Loaded) -> Vec<Warning> {
         let schema = table.data.schema();
-        let mut warnings = self.bins.as_ref().map(|bins| bins.doubts(schema)).unwrap_or_default();
+        let mut warnings = self.bins.as_ref().map(|bins| bins.doubts(&table.data)).unwrap_or_default();
         for (attribute, column) in schema.attributes().iter().zip(table.data.columns()) {
             let (Some(points), Column::Numeric(column)) = (self.special.get(attribute.name()), column) else {
                 continue;
@@ -117,7 +117,28 @@ impl Recipe {
                 binning = binning.special(name, &values);
             }
         }
-        self.positive.iter().fold(binning, |binning, class| binning.positive(class))
+        let inherited = self.inherited_positive().filter(|&name| schema.classes().iter().any(|class| class == name));
+        self.positive.as_deref().or(inherited).into_iter().fold(binning, Binning::positive)
+    }
+
+    fn binners_name_positive(&self) -> bool {
+        self.columns.values().chain([&self.discretizer]).any(|binner| binner.spec.positive().is_some())
+    }
+
+    /// The classifier's positive class, where a trend would otherwise speak of another.
+    fn inherited_positive(&self) -> Option<&str> {
+        self.classifier.spec.positive().filter(|_| self.has_constraints() && !self.binners_name_positive())
+    }
+
+    /// The same with this positive class, unless it names one already.
+    pub(crate) fn or_positive(&self, class: &str) -> Result<Self> {
+        let mut named = self.clone();
+        named.candidates = self.candidates.iter().map(|setting| setting.or_positive(class)).collect::<Result<_>>()?;
+        if self.positive.is_none() && self.classifier.spec.positive().is_none() && !self.binners_name_positive() {
+            named.classifier = Methods::told_positive(named.classifier, Some(class))?;
+            named.positive = Some(class.to_owned());
+        }
+        Ok(named)
     }
 
     /// Refuses a column name that none of the tables has.
@@ -159,7 +180,8 @@ impl Recipe {
             let values: Vec<String> = points.iter().map(|point| point.value.to_string()).collect();
             format!(", {name} with special {}", values.join("/"))
         });
-        std::iter::once(self.discretizer.spec.to_string()).chain(by_column).chain(special).collect()
+        let event = self.inherited_positive().map(|class| format!(", for the event {class}"));
+        std::iter::once(self.discretizer.spec.to_string()).chain(by_column).chain(special).chain(event).collect()
     }
 
     /// Whether it asks something of its bins that a table may not allow.

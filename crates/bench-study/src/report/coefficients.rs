@@ -52,7 +52,10 @@ pub(super) fn tables(model: &Model) -> Vec<Table> {
     vec![
         Table::new(&title, 2, ["column", "remark", "iv", "coefficient", "standard error"])
             .with_rows(kept)
-            .without_empty_columns(),
+            .without_empty_columns()
+            .noted(model.class_shares().map_or("", |_| {
+                "The intercept is that of the training rows. Probabilities and points are for the true class shares."
+            })),
         Table::new("Columns left out", 2, ["column", "reason", "iv"]).with_rows(others),
     ]
 }
