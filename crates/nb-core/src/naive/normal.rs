@@ -70,7 +70,8 @@ pub(super) fn fit<'a>(
     let rows_by_class = training.rows_by_class();
     let is_plain = training.weights().is_none() && settings.convention != Convention::Weka;
     let columns: Vec<_> = (0..training.data.columns.len()).map(&unbinned).collect();
-    let at_once = training.map(if is_plain { rows_by_class.len() } else { 0 }, |class| {
+    let is_matrix = columns.iter().flatten().any(|column| column.is_strided());
+    let at_once = training.map(if is_plain && is_matrix { rows_by_class.len() } else { 0 }, |class| {
         SCRATCH
             .with_borrow_mut(|scratch| Moments::of_plain_columns(&columns, &rows_by_class[class], &mut scratch.numbers))
     });
