@@ -51,6 +51,8 @@ def add_array(columns: Columns, name: str, values: NDArray[Any], gaps: NDArray[n
 
 
 def _add_objects(columns: Columns, name: str, values: NDArray[Any]) -> None:
+    if columns.texts(name, np.require(values, object, "A")):
+        return
     gaps = pd.isna(values)
     kind = pd.api.types.infer_dtype(values[~gaps])
     types = {type(value) for value in values[~gaps]} if kind.startswith("mixed") or kind == "unknown-array" else set()
@@ -90,6 +92,8 @@ def add_series(columns: Columns, name: str, series: pd.Series[Any]) -> None:
     dtype = series.dtype
     if isinstance(dtype, pd.SparseDtype):
         raise TypeError(f"column {name!r} is sparse, and sparse data is not supported; use .sparse.to_dense()")
+    if getattr(dtype, "storage", None) == "python" and columns.texts(name, np.asarray(series.array, dtype=object)):
+        return
     if isinstance(dtype, np.dtype):
         add_array(columns, name, series.to_numpy())
     elif isinstance(dtype, pd.CategoricalDtype | pd.StringDtype | pd.PeriodDtype | pd.IntervalDtype):

@@ -29,6 +29,9 @@ def frames():
     yield plain
     yield plain.convert_dtypes().assign(day=pd.to_datetime(plain.day))
     yield plain.assign(kind=plain.kind.astype("category"), day=pd.to_datetime(plain.day, utc=True))
+    for gap in (np.nan, pd.NA):
+        yield plain.astype({"kind": pd.StringDtype("python", gap)})
+    yield plain.astype({"kind": object})
     yield pa.table(CELLS).to_pandas(types_mapper=pd.ArrowDtype)
     yield plain.assign(amount=[None if cell is None else decimal.Decimal(cell) for cell in CELLS["amount"]])
     yield pl.DataFrame(CELLS)
@@ -47,6 +50,18 @@ def test_every_container_keeps_its_types_and_gaps(X):
     assert list(model.cuts_.values())[2][0] == np.datetime64("2026-03-16T12:00")
     for other in frames():
         np.testing.assert_allclose(model.predict_proba(other), model.predict_proba(X), atol=1e-12)
+
+
+def test_equal_strings_are_one_category_whether_or_not_they_are_one_object():
+    random = np.random.default_rng(3)
+    numbers, y = random.integers(300, size=50_000), random.integers(2, size=50_000)
+    apart = np.array([f"é{number}" for number in numbers], dtype=object)
+    shared = np.array([f"é{number}" for number in range(300)], dtype=object)[numbers]
+    counts = pd.crosstab(numbers, y).to_numpy()
+    joint = ((counts + 1) / (counts.sum(axis=0) + 300))[numbers] * counts.sum(axis=0)
+    for cells in (apart, shared):
+        found = NaiveBayes().fit(cells[::-1, None], y[::-1]).predict_proba(cells[:, None])
+        np.testing.assert_allclose(found, joint / joint.sum(axis=1, keepdims=True), atol=1e-6)
 
 
 @pytest.mark.parametrize("dtype", ["u1", "i2", "i8", "u8", "f2", "f4", ">f8", "O"])

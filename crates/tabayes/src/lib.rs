@@ -13,6 +13,7 @@ mod problems;
 mod sheets;
 mod study;
 mod table;
+mod texts;
 mod work;
 
 use pyo3::prelude::*;

@@ -13,6 +13,7 @@ use pyo3::prelude::*;
 
 use crate::lent::columns_of;
 use crate::problems::raise;
+use crate::texts;
 
 /// A source, with how to read it.
 #[pyclass(frozen, from_py_object, module = "tabayes._native")]
@@ -100,7 +101,14 @@ impl Columns {
         Ok(())
     }
 
-    /// The same for a column that has words among its numbers.
+    /// Adds a column of strings, and says whether it was one.
+    fn texts(&mut self, name: &str, cells: PyReadonlyArray1<'_, Py<PyAny>>) -> bool {
+        let Some((names, codes)) = texts::coded(cells.py(), cells.as_array()) else { return false };
+        self.add(|frame| frame.coded(name, names, codes));
+        true
+    }
+
+    /// As `categories`, for a column that has words among its numbers.
     fn mixed(&mut self, name: &str, names: Vec<String>, codes: PyReadonlyArray1<'_, i64>) {
         let text = |&code: &i64| usize::try_from(code).ok().and_then(|code| names.get(code)).map_or("", String::as_str);
         self.add(|frame| frame.text(name, codes.as_array().iter().map(text)));
