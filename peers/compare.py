@@ -79,14 +79,20 @@ def python() -> Iterator[Ratio]:
         yield Ratio(f"Python: {work}", "100,000 × 20", "scikit-learn", theirs, ours)
 
 
-def field() -> Iterator[Ratio]:
+def on_field_tables(work: str, rival: str, *arguments: str) -> Iterator[Ratio]:
     if not (ROOT / "data/field/adult.csv").exists():
-        print("The field tables are absent, so CatBoost and optbinning are left out; see data/README.md.")
+        print(f"The field tables are absent, so {rival} is left out; see docs/accuracy.md.")
         return
-    for name, theirs, ours in in_python("field.py", "optbinning"):
-        yield Ratio("Python: `OptimalBins`", name, "optbinning", theirs, ours)
-    for name, theirs, ours in in_python("field.py", "catboost", "1"):
-        yield Ratio("Python: `Auto`, fit and predict", name, "CatBoost", theirs, ours)
+    for name, theirs, ours in in_python("field.py", rival.lower(), *arguments):
+        yield Ratio(f"Python: {work}", name, rival, theirs, ours)
+
+
+def optbinning() -> Iterator[Ratio]:
+    return on_field_tables("`OptimalBins`", "optbinning")
+
+
+def catboost() -> Iterator[Ratio]:
+    return on_field_tables("`Auto`, fit and predict", "CatBoost", "1")
 
 
 def forest() -> Iterator[Ratio]:
@@ -163,7 +169,8 @@ def studies() -> Iterator[Figure]:
 
 
 PARTS: dict[str, Callable[[], Iterator[Ratio] | Iterator[Figure]]] = {
-    part.__name__: part for part in (r, weka, sklearn, rust, forest, python, field, large, growth, streaming, studies)
+    part.__name__: part
+    for part in (r, weka, sklearn, rust, forest, python, optbinning, catboost, large, growth, streaming, studies)
 }
 
 

@@ -64,8 +64,9 @@ def beside_optbinning() -> None:
         events = (y == y.value_counts().idxmin()).astype(int)
         categories = list(X.select_dtypes(exclude="number"))
         peer = BinningProcess(list(X), categorical_variables=categories, n_jobs=1)
-        ours, theirs = (min(seconds(each.fit, X, events) for _ in range(3)) for each in (OptimalBins(n_jobs=1), peer))
-        report(name, ours, theirs)
+        # The two take turns, since a shared machine's speed drifts.
+        turns = [[seconds(each.fit, X, events) for each in (OptimalBins(n_jobs=1), peer)] for _ in range(9)]
+        report(name, *map(min, zip(*turns, strict=True)))
 
 
 if __name__ == "__main__":
