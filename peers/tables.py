@@ -54,9 +54,9 @@ def plot(rows: list[str], path: Path) -> None:
     # Imported late, since a child's peak memory starts from its parent's.
     from matplotlib.figure import Figure as Canvas
 
-    canvas = Canvas(figsize=(8, 1 + 0.24 * len(rows)), layout="constrained")
+    canvas = Canvas(figsize=(10, 1 + 0.24 * len(rows)), layout="constrained")
     axes = canvas.subplots()
-    names = [f"{work}, {data} (beside {peer})" for work, data, peer, *_ in map(cells, rows)]
+    names = [f"{work}, {data} (beside {peer})".replace("`", "") for work, data, peer, *_ in map(cells, rows)]
     labels = [cells(row)[5].strip("*") for row in rows]
     bars = axes.barh(names, [float(re.sub("[,×]", "", label)) - 1 for label in labels], left=1, color="#0072b2")
     axes.bar_label(bars, labels, padding=3)
