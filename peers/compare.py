@@ -8,7 +8,7 @@ from statistics import mean
 
 import programs
 from programs import HOME, ROOT, Command, Result, Study, fastest_of, large_table, made_table, peer, usage_of
-from tables import Figure, Ratio, duration, save
+from tables import Figure, LongRow, Ratio, duration, save
 
 SMALL = {name: ROOT / f"data/{name}.csv" for name in ("iris", "wine", "ionosphere")}
 OTHER_R_METHODS = {
@@ -92,7 +92,20 @@ def optbinning() -> Iterator[Ratio]:
 
 
 def catboost() -> Iterator[Ratio]:
-    return on_field_tables("`Auto`, fit and predict", "CatBoost", "1")
+    return on_field_tables("`Auto`, fit and predict", "CatBoost")
+
+
+def arena() -> Iterator[Ratio]:
+    if not (ROOT / "data/arena/yeast.csv").exists():
+        print("The arena's tables are absent, so they are left out; data/arena/manifest.csv has their origins.")
+        return
+    for name, theirs, ours in in_python("field.py", "arena"):
+        yield Ratio("Python: `Auto`, fit and predict", name, "CatBoost", theirs, ours)
+
+
+def long() -> Iterator[LongRow]:
+    for line in programs.output_of([sys.executable, ROOT / "peers/long.py"]).splitlines():
+        yield LongRow(line.split("\t"))
 
 
 def lightgbm() -> Iterator[Ratio]:
@@ -138,6 +151,14 @@ def growth() -> Iterator[Figure]:
     yield Figure(
         "five `chimerge` trials on 100,000 × 20, one thread", usage_of(*both[1].arguments(1), "--threads", "1"), remark
     )
+    plain, paired = (
+        fastest_of(
+            "train", made_table(846, 18, 4), "--classifier", spec, "--model", HOME / "model.json", "--threads", "1"
+        )
+        for spec in ("additive", "additive:pairs=30")
+    )
+    remark = f"{paired.wall / plain.wall:.1f}× the time without pairs"
+    yield Figure("`train` `additive:pairs=30` on 846 × 18 with 4 classes, one thread", paired, remark)
     for name in ("kdb-ensemble", "auto"):
         narrow, wide = (
             usage_of("train", made_table(2000, columns, 2), "--classifier", name, "--model", HOME / "model.json")
@@ -172,7 +193,7 @@ def studies() -> Iterator[Figure]:
     )
 
 
-PARTS: dict[str, Callable[[], Iterator[Ratio] | Iterator[Figure]]] = {
+PARTS: dict[str, Callable[[], Iterator[Ratio | Figure | LongRow]]] = {
     part.__name__: part
     for part in (
         r,
@@ -183,6 +204,8 @@ PARTS: dict[str, Callable[[], Iterator[Ratio] | Iterator[Figure]]] = {
         python,
         optbinning,
         catboost,
+        arena,
+        long,
         lightgbm,
         large,
         growth,
@@ -195,7 +218,7 @@ PARTS: dict[str, Callable[[], Iterator[Ratio] | Iterator[Figure]]] = {
 def main(chosen: list[str]) -> None:
     if not set(chosen) <= set(PARTS):
         sys.exit(f"the parts are: {', '.join(PARTS)}")
-    lines: list[Ratio | Figure] = []
+    lines: list[Ratio | Figure | LongRow] = []
     for name in chosen or PARTS:
         for line in PARTS[name]():
             print(line.row(), flush=True)

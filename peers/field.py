@@ -1,8 +1,9 @@
 """Times tabayes beside a peer's defaults on the tables in data/field, in CPU seconds on one thread.
 
-    python peers/field.py catboost FOLDS [ROWS]   `Auto`, to fit and predict up to 3 folds, on tables under so many rows
-    python peers/field.py lightgbm                `Auto.contributions`, for 2,000 rows of each table
-    python peers/field.py optbinning              `OptimalBins`, to fit a whole two-class table
+    python peers/field.py catboost     `Auto`, to fit and predict the first fold of each table
+    python peers/field.py arena        the same on the tables in data/arena
+    python peers/field.py lightgbm     `Auto.contributions`, for 2,000 rows of each table
+    python peers/field.py optbinning   `OptimalBins`, to fit a whole two-class table
 
 Each line has a name, and seconds and an accuracy for either side. Needs tabayes and that peer installed.
 """
@@ -15,12 +16,13 @@ from pathlib import Path
 
 import pandas as pd
 
-FIELD = Path(__file__).parents[1] / "data/field"
+FIELD, ARENA = (Path(__file__).parents[1] / "data" / name for name in ("field", "arena"))
+SMALL_ROWS = 15_000
 
 
-def tables() -> Iterator[tuple[str, pd.DataFrame, "pd.Series[str]"]]:
-    for name in pd.read_csv(FIELD / "manifest.csv").sort_values("rows")["name"]:
-        table = pd.read_csv(FIELD / f"{name}.csv", na_values="?", keep_default_na=False)
+def tables(folder: Path = FIELD) -> Iterator[tuple[str, pd.DataFrame, "pd.Series[str]"]]:
+    for name in pd.read_csv(folder / "manifest.csv").sort_values("rows")["name"]:
+        table = pd.read_csv(folder / f"{name}.csv", na_values="?", keep_default_na=False)
         yield name, table.iloc[:, :-1], table.iloc[:, -1]
 
 
@@ -34,7 +36,7 @@ def report(name: str, ours: float, theirs: float) -> None:
     print(name, theirs, "nan", ours, "nan", sep="\t", flush=True)
 
 
-def beside_catboost(folds: int, most_rows: int = sys.maxsize) -> None:
+def beside_catboost(folder: Path) -> None:
     from catboost import CatBoostClassifier
 
     from tabayes import Auto
@@ -47,12 +49,14 @@ def beside_catboost(folds: int, most_rows: int = sys.maxsize) -> None:
         model = CatBoostClassifier(thread_count=1, verbose=False, allow_writing_files=False, cat_features=list(gaps))
         model.fit(train.fillna(gaps), labels).predict_proba(test.fillna(gaps), thread_count=1)
 
-    lines = []
-    for name, X, y in (table for table in tables() if len(table[1]) < most_rows):
-        fold_of = pd.read_csv(FIELD / f"folds/{name}.txt", header=None)[0]
-        splits = [(X[fold_of != fold], y[fold_of != fold], X[fold_of == fold]) for fold in range(1, folds + 1)]
-        lines.append([sum(seconds(work, *split) for split in splits) for work in (ours, theirs)])
-    report(f"{len(lines)} field tables", *map(sum, zip(*lines, strict=True)))
+    lines, small = [], []
+    for name, X, y in tables(folder):
+        is_tried = pd.read_csv(folder / f"folds/{name}.txt", header=None)[0] == 1
+        lines.append([seconds(work, X[~is_tried], y[~is_tried], X[is_tried]) for work in (ours, theirs)])
+        small += lines[-1:] if folder == FIELD and len(y) < SMALL_ROWS and y.nunique() == 2 else []
+    report(f"{len(lines)} {folder.name} tables", *map(sum, zip(*lines, strict=True)))
+    if small:
+        report(f"the {len(small)} with two classes and under {SMALL_ROWS:,} rows", *map(sum, zip(*small, strict=True)))
 
 
 def beside_lightgbm() -> None:
@@ -86,8 +90,8 @@ def beside_optbinning() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["catboost"] and sys.argv[2:]:
-        beside_catboost(*map(int, sys.argv[2:]))
+    if sys.argv[1:] in (["catboost"], ["arena"]):
+        beside_catboost(ARENA if sys.argv[1] == "arena" else FIELD)
     elif sys.argv[1:] == ["lightgbm"]:
         beside_lightgbm()
     elif sys.argv[1:] == ["optbinning"]:

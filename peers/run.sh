@@ -2,7 +2,7 @@
 # Installs R, Weka and the Python peers if need be, times them beside bench-runner, and rewrites
 # the tables and the plot of docs/performance.md. Needs Debian or Ubuntu, Python 3.11 and micromamba.
 #
-#   peers/run.sh                 everything, in about half an hour
+#   peers/run.sh                 everything, in about 45 minutes
 #   peers/run.sh weka sklearn    only the rows of these parts
 #   peers/run.sh references      rewrites the reference values that come from this folder
 set -euo pipefail

@@ -46,6 +46,14 @@ class Figure:
         return f"| {self.work} | {duration(self.usage.wall)} | {self.usage.megabytes:,.0f} MB | {self.remark} |"
 
 
+@dataclass
+class LongRow:
+    cells: list[str]
+
+    def row(self) -> str:
+        return f"| {' | '.join(self.cells)} |"
+
+
 def cells(row: str) -> list[str]:
     return [cell.strip() for cell in row.split("|")[1:-1]]
 
@@ -68,7 +76,7 @@ def plot(rows: list[str], path: Path) -> None:
     canvas.savefig(path, dpi=130)
 
 
-def save(lines: list[Ratio | Figure], cores: int) -> None:
+def save(lines: list[Ratio | Figure | LongRow], cores: int) -> None:
     """A line replaces the row that names the same work, or else follows the others."""
     page = ROOT / "docs/performance.md"
     text = page.read_text()
@@ -87,6 +95,7 @@ def save(lines: list[Ratio | Figure], cores: int) -> None:
     )
     rewrite("machine", [f"Measured on {cores} cores of {processor[0]}, with {libraries}."], 0)
     rewrite("commands", [line.row() for line in lines if isinstance(line, Figure)], 1)
+    rewrite("long", [line.row() for line in lines if isinstance(line, LongRow)], 2)
     ratios = rewrite("ratios", [line.row() for line in lines if isinstance(line, Ratio)], 3)
     page.write_text(text)
     plot(ratios[2:], ROOT / "docs/images/speed.png")

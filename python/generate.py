@@ -18,8 +18,8 @@ ACRONYMS = {"mdlp", "caim", "cacc", "pkid", "modl", "tan", "aode", "kdb"}
 REQUIRED = {("manual", "cuts"): "(0.0,)"}
 TYPES = {("additive", "pairs"): 'int | Literal["auto"]'}
 BASES = {
-    "additive": "TableClassifier",
-    "auto": "TableClassifier",
+    "additive": "BoostedClassifier",
+    "auto": "BoostedClassifier",
     "naive-bayes": "CountingClassifier",
     "weighted-naive-bayes": "Tabulated",
     "scorecard": "RegressionClassifier",
@@ -79,10 +79,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
+from ._bagging import BoostedClassifier
 from ._base import File, Names, Option, Special, Tokens, Weights
 from ._classifier import Classifier, Threshold
 from ._discretizer import Discretizer, Encoding
-from ._factors import RegressionClassifier, TableClassifier, Tabulated
+from ._factors import RegressionClassifier, Tabulated
 from ._incremental import CountingClassifier
 from ._labels import ClassWeight
 from ._naive import Priors

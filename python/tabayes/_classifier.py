@@ -16,7 +16,7 @@ from ._base import Option, class_name, from_spec, seed_of, spec_of
 from ._discretizer import Discretizer
 from ._explaining import Explaining
 from ._labels import ClassWeight, Labels
-from ._native import Model
+from ._native import Model, Table
 from ._requests import FitRequest, ScaleRequest
 from ._steering import Steering
 from ._tables import Labelled
@@ -122,7 +122,17 @@ class Classifier(ClassifierMixin, Explaining):  # type: ignore[misc]
         return self
 
     def _fit_partitions(self, X: Any, y: Any, sample_weight: Any) -> None:
-        raise TypeError(f"{type(self).__name__} needs all its rows at once; compute the frame, or use NaiveBayes")
+        raise TypeError(
+            f"{type(self).__name__} needs all its rows at once; compute the frame, or use NaiveBayes, Additive or Auto"
+        )
+
+    def _check_pieces(self) -> None:
+        if self.class_weight == "balanced":
+            raise ValueError("class_weight needs a mapping from labels where the rows come in pieces; give the factors")
+
+    def _scored(self, X: Any, y: Any, sample_weight: Any) -> Table:
+        """Further training rows, as the fitted model reads them."""
+        return _tables.scored(*self._matched(X), y, self._weighting(sample_weight), self._class_name)
 
     def predict(self, X: Any, *, positive: Any = None, threshold: float | None = None) -> NDArray[Any]:
         """Each row's label: the likeliest, with a tie going to the class whose name sorts first as text.

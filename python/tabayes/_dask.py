@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import operator
 import sys
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,6 +44,10 @@ def _joined(parts: tuple[Any, ...]) -> Any:
     return joined.astype(dict.fromkeys(names, "category")) if names else joined
 
 
+def _all_joined(taken: list[list[Any]]) -> list[Any]:
+    return [None if kind[0] is None else _joined(kind) for kind in zip(*taken, strict=True)]
+
+
 def _unless_empty(work: Callable[..., Any], shared: Any, X: pd.DataFrame, *rest: Any) -> Any:
     return work(shared, X, *rest) if len(X) else None
 
@@ -65,16 +71,36 @@ class Partitions:
         ]
         self._parts = list(zip(*by_kind, strict=True))
 
-    def sample(self, seed: int) -> list[Any]:
-        """`X`, `y` and the weights in the rows that a streamed `train` would fit its bins on."""
-        delayed, compute = self._dask.delayed, self._dask.compute
-        ends = np.cumsum(compute(*(delayed(_count_rows)(*parts) for parts in self._parts)))
-        rows = _native.sample_rows(int(ends[-1]), self._width, seed).astype(np.int64)
-        by_partition = zip(np.split(rows, np.searchsorted(rows, ends[:-1])), [0, *ends[:-1]], self._parts, strict=True)
-        taken = compute(*(delayed(_take)(own - start, *parts) for own, start, parts in by_partition if len(own)))
-        if not taken:
+    @cached_property
+    def _ends(self) -> NDArray[np.int64]:
+        ends = np.cumsum(self._dask.compute(*(self._dask.delayed(_count_rows)(*parts) for parts in self._parts)))
+        if not ends[-1]:
             raise ValueError("X has no rows; at least one is required")
-        return [None if kind[0] is None else _joined(kind) for kind in zip(*taken, strict=True)]
+        return ends
+
+    def _gathered(self, chosen: NDArray[np.uint64]) -> Any:
+        """`X`, `y` and the weights in these rows, not yet computed."""
+        delayed, rows, ends = self._dask.delayed, chosen.astype(np.int64), self._ends
+        by_partition = zip(np.split(rows, np.searchsorted(rows, ends[:-1])), [0, *ends[:-1]], self._parts, strict=True)
+        return delayed(_all_joined)(
+            [delayed(_take)(own - start, *parts) for own, start, parts in by_partition if len(own)]
+        )
+
+    def sample(self, seed: int) -> Any:
+        """Those in the rows that a streamed `train` would fit its bins on."""
+        return self._gathered(_native.sample_rows(int(self._ends[-1]), self._width, seed)).compute()
+
+    def bags(self, seed: int) -> list[Any]:
+        """Those of each bag that a streamed `train` would deal, not yet computed."""
+        rows = self._dask.config.get("tabayes.bag-rows", None)
+        if rows is not None and operator.index(rows) < 1:
+            raise ValueError(f"tabayes.bag-rows cannot be {rows}; give 1 or more")
+        return [self._gathered(own) for own in _native.bag_rows(int(self._ends[-1]), self._width, rows, seed)]
+
+    def each(self, work: Callable[..., Any], shared: Any, bags: list[Any]) -> Any:
+        """`work(shared, bag)` of each bag, on the workers."""
+        shared = self._dask.delayed(shared, traverse=False)
+        return self._dask.compute(*(self._dask.delayed(work)(shared, bag) for bag in bags))
 
     def reduce(self, work: Callable[..., Any], shared: Any, join: Callable[[list[Any]], Any]) -> Any:
         """Joins `work(shared, X, y, weights)` of each partition in a fixed order, so a task that is run again counts once."""

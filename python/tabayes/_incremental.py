@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _dask, _native, _tables
+from . import _dask, _native
 from ._labels import Labels
 from ._naive import NaiveClassifier
 from ._native import Model
@@ -55,13 +55,8 @@ class CountingClassifier(NaiveClassifier):
 
     def _recount(self, X: Any, y: Any, sample_weight: Any) -> Piece | None:
         """These rows in the fitted bins."""
-        table = _tables.scored(*self._matched(X), y, self._weighting(sample_weight), self._class_name)
-        model = _native.recount(self._fitted(), table, self._work())
+        model = _native.recount(self._fitted(), self._scored(X, y, sample_weight), self._work())
         return None if model is None else self._known(model, Labels.of(y).values)
-
-    def _check_pieces(self) -> None:
-        if self.class_weight == "balanced":
-            raise ValueError("class_weight needs a mapping from labels where the rows come in pieces; give the factors")
 
     def _fit_first(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> None:
         listed = Labels.of([] if classes is None else classes).values

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
+from ._bagging import BoostedClassifier
 from ._base import File, Names, Option, Special, Tokens, Weights
 from ._classifier import Classifier, Threshold
 from ._discretizer import Discretizer, Encoding
-from ._factors import RegressionClassifier, TableClassifier, Tabulated
+from ._factors import RegressionClassifier, Tabulated
 from ._incremental import CountingClassifier
 from ._labels import ClassWeight
 from ._naive import Priors
@@ -2051,7 +2052,7 @@ class KDBEnsemble(Classifier):
         self.n_jobs = n_jobs
 
 
-class Additive(TableClassifier):
+class Additive(BoostedClassifier):
     """`additive`: a table of factors for each column, fitted together by boosting.
 
     After Lou, Caruana and Gehrke (2012).
@@ -2157,7 +2158,7 @@ class Additive(TableClassifier):
         self.n_jobs = n_jobs
 
 
-class Auto(TableClassifier):
+class Auto(BoostedClassifier):
     """`auto`: stacks the additive model, boosted and random trees and a linear discriminant; the most accurate.
 
     Parameters

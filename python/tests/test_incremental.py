@@ -5,15 +5,17 @@ import pickle
 import signal
 import warnings
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from sklearn.datasets import load_wine
+from sklearn.metrics import log_loss
 from sklearn.naive_bayes import GaussianNB
 
-from tabayes import TAN, NaiveBayes, TabayesWarning, load, merge
+from tabayes import TAN, Additive, Auto, NaiveBayes, TabayesWarning, _native, load, merge
 
 CUTS = "manual:cuts=35/45/55"
 
@@ -135,6 +137,50 @@ def test_dask_partitions_give_the_one_fit(cluster, growing, tmp_path, is_killed)
     assert model.predict(frame).compute().tolist() == whole.predict(X).tolist()
 
 
+@pytest.fixture(scope="module")
+def curved():
+    """Rows to fit, sorted by class, and rows to try."""
+    random = np.random.default_rng(1)
+    X = pd.DataFrame(random.normal(size=(30_000, 4)), columns=list("abcd"))
+    X["kind"] = random.choice(list("pqrstu"), len(X))
+    odds = np.sin(2 * X["a"]) + X["b"] * X["c"] + X["d"] + (X["kind"] < "r") + random.logistic(size=len(X))
+    X.loc[::13, "a"] = np.nan
+    table = X.assign(status=np.where(odds > 0, "bad", "good"), row=X.index)
+    return table[:20_000].sort_values("status", ignore_index=True), table[20_000:]
+
+
+@pytest.mark.parametrize(
+    "model", [Auto(), Auto(compact=True, rising="d", positive="bad"), Additive(pairs="auto")], ids=repr
+)
+def test_boosting_in_bags_on_dask_is_near_the_one_fit(cluster, curved, model):
+    (table, tried), columns = curved, [*"abcd", "kind"]
+    frame = dd.from_pandas(table, npartitions=4)
+
+    def loss(X, y):
+        return log_loss(tried["status"], model.fit(X, y).predict_proba(tried))
+
+    whole = loss(table[columns], table["status"])
+    assert loss(frame[columns], frame["status"]) == whole
+    sample = table.iloc[_native.bag_rows(len(table), 6, 5000, 1)[0]]
+    first = loss(sample[columns], sample["status"])
+    with dask.config.set({"tabayes.bag-rows": 5000}):
+        assert loss(frame[columns], frame["status"]) < min(1.02 * whole, first)
+    if model.rising:
+        rows = tried[:50].merge(pd.DataFrame({"e": np.linspace(-3, 3, 40)}), how="cross").assign(d=lambda own: own["e"])
+        chances = model.predict_proba(rows)[:, list(model.classes_).index(model.positive_)]
+        assert np.diff(chances.reshape(50, 40)).min() > -1e-12
+
+
+def test_a_killed_worker_changes_no_bag(cluster, growing, tmp_path):
+    X, y = growing
+    frame = dd.from_pandas(X.assign(status=y), npartitions=4)
+    dying = frame.map_partitions(die_once, tmp_path / "reads", meta=frame._meta)
+    with dask.config.set({"tabayes.bag-rows": 100}):
+        found, expected = (Auto().fit(rows[list(X)], frame["status"]).predict_proba(X) for rows in (dying, frame))
+    assert len((tmp_path / "reads").read_text()) > 3
+    assert (found == expected).all()
+
+
 def test_dask_is_refused_where_rows_cannot_be_counted_in_pieces(loans):
     X, y = loans
     with pytest.raises(TypeError, match="needs all its rows"):
@@ -166,5 +212,7 @@ def test_one_row_is_answered_as_in_a_table(loans):
             assert (model.predict_proba(one) == expected[row]).all()
     with pytest.warns(TabayesWarning, match="unseen"):
         model.predict(pd.DataFrame({"income": [40.0], "age": [25], "job": ["pilot"]}))
+    for job in ("pilot", "diver", X["job"].dropna().iloc[0] + "\u00a0"):
+        assert (model.predict_proba(X[:1].assign(job=job)) == model.predict_proba(X[:2].assign(job=job))[0]).all()
     with pytest.raises(ValueError, match="2 features"):
         model.predict(np.array([[40.0, 25.0]]))

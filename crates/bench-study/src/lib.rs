@@ -20,7 +20,7 @@
 //! |---|---|
 //! | read a table | [`Source`], [`Frame`], [`ReadOptions`], [`Loaded`] |
 //! | fit, save and use a model | [`Methods`], [`Recipe`], [`SavedModel`] |
-//! | fit a table larger than memory | [`Streamed`], [`SavedModel::recount`], [`SavedModel::merge`] |
+//! | fit a table larger than memory | [`Streamed`], [`SavedModel::recount`], [`SavedModel::merge`], [`Bags`] |
 //! | put a model to work | [`Evaluation`], [`Answers`], [`Drift`], [`Dialect`] |
 //! | run a study | [`Config`], [`Study`], [`Results`] |
 //! | add a classifier | [`Learner`], [`Predictor`] |
@@ -48,14 +48,15 @@ pub use metrics::stats::{Chances, Comparison, Estimate, Omnibus, PairTest, Test,
 pub use model::SavedModel;
 pub use model::answers::{Answers, Extras};
 pub use model::background::Background;
+pub use model::bags::{Bags, sample_rows};
 pub use model::card::Card;
 pub use model::drift::Drift;
 pub use model::evaluation::Evaluation;
 pub use model::export::Dialect;
 pub use model::importance::Reason;
+pub use model::predict::SingleRows;
 pub use model::ranking::ColumnRank;
 pub use model::stream::Streamed;
-pub use model::stream::sample_rows;
 pub use model::train::steering::Steering;
 pub use pipeline::fixed::BinsFile;
 pub use pipeline::learner::{Learner, Predictor, TrainingSet};

@@ -38,5 +38,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(incremental::recount, module)?)?;
     module.add_function(wrap_pyfunction!(incremental::widened, module)?)?;
     module.add_function(wrap_pyfunction!(incremental::sample_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(incremental::bag_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(incremental::refitted, module)?)?;
+    module.add_function(wrap_pyfunction!(incremental::with_bags, module)?)?;
     Ok(())
 }

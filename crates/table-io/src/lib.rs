@@ -34,7 +34,7 @@ pub use batch::record::{PADDING, SPACES, composed, name_as_read};
 pub use batch::values::{CellType, CodedTexts, Values, is_boolean, text_of_bytes};
 pub use cells::dates::iso_moment;
 pub use cells::decoder::Decoder;
-pub use cells::lexicon::Lexicon;
+pub use cells::lexicon::{Lexicon, Spellings};
 pub use cells::missing::Missing;
 pub use cells::number::shortest;
 pub use cells::rules::Rules;

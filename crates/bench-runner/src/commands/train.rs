@@ -39,10 +39,11 @@ pub struct TrainArgs {
     /// Labelled rows for additive or auto to stop on, in place of some of the table's
     #[arg(long, value_name = "FILE", conflicts_with_all = ["stream", "sample_rows"])]
     validation: Option<PathBuf>,
-    /// Count the rows without holding them, with bins from a seeded sample [default: for naive Bayes on 100 million cells]
+    /// Learn from the rows without holding them all, with bins from a seeded sample [default: for naive Bayes on 100 million
+    /// cells, and for additive and auto on 300 million]
     #[arg(long)]
     stream: bool,
-    /// Stream, with so many rows in the sample [default: as many as have 10 million cells]
+    /// Stream, with so many rows in the sample, or in each bag [default: as many as have 10 million cells; 30 million in a bag]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     sample_rows: Option<u32>,
     /// Hold the whole table, however large it is
@@ -66,8 +67,8 @@ fn class_share(text: &str) -> Result<(String, f64), &'static str> {
     parts.ok_or("write CLASS=SHARE, as in bad=0.05")
 }
 
-/// The model, the rows at hand, and the table's rows if it was streamed.
-fn fit(args: &TrainArgs, recipe: &Recipe, pending: &mut Pending) -> Result<(SavedModel, Loaded, Option<u64>)> {
+/// The model, the rows at hand, and what was done if the table was streamed.
+fn fit(args: &TrainArgs, recipe: &Recipe, pending: &mut Pending) -> Result<(SavedModel, Loaded, Option<String>)> {
     let source = args.input.source();
     let options = &args.input.reading.0;
     let seed = args.pipeline.seed;
@@ -86,7 +87,21 @@ fn fit(args: &TrainArgs, recipe: &Recipe, pending: &mut Pending) -> Result<(Save
     let sample = args.sample_rows.map(|rows| rows as usize);
     let streamed = Streamed::fit(&source, options, recipe, seed, sample, &Progress::new())?;
     pending.0.extend_from_slice(&streamed.sample.warnings);
-    Ok((streamed.model, streamed.sample, Some(streamed.rows)))
+    let told = format!("a stream of {}. {}", counted(streamed.rows as usize, "row"), how_streamed(&streamed));
+    Ok((streamed.model, streamed.sample, Some(told)))
+}
+
+fn how_streamed(Streamed { model, sample, rows, bags, .. }: &Streamed) -> String {
+    let sample = format!("a sample of {} with seed {}", grouped(sample.data.rows()), model.seed());
+    match bags {
+        None => format!("The cuts, and what each column adds, come from {sample}."),
+        Some(bags) if bags.count() == 1 => "They fit in one bag.".to_owned(),
+        Some(bags) => format!(
+            "It is the mean of {} bags, which hold {} of them. The cuts, any splits, and the counts below come from the first, {sample}.",
+            bags.count(),
+            if bags.dealt() == *rows { "all".to_owned() } else { grouped(bags.dealt() as usize) }
+        ),
+    }
 }
 
 pub fn run(args: &TrainArgs, methods: &Methods) -> Result<()> {
@@ -119,15 +134,7 @@ pub fn run(args: &TrainArgs, methods: &Methods) -> Result<()> {
     }
     let (fitted, classes) = match streamed {
         None => (format!("Fitted {} to {}.", recipe.title(), counted(loaded.data.rows(), "row")), class_table(&loaded)),
-        Some(rows) => {
-            let rows = counted(rows as usize, "row");
-            let sample = grouped(loaded.data.rows());
-            let how = format!(
-                "The cuts, and what each column adds, come from a sample of {sample} with seed {}.",
-                saved.seed()
-            );
-            (format!("Fitted {} to a stream of {rows}. {how}", recipe.title()), saved.class_table())
-        }
+        Some(stream) => (format!("Fitted {} to {stream}", recipe.title()), saved.class_table()),
     };
     let heading = [fitted].into_iter().chain(saved.decision_sentences()).map(|line| printable(&line) + "\n").collect();
     let tables = [classes, saved.column_table(&saved.ranks_on(&loaded)?)];

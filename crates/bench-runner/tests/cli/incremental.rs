@@ -120,7 +120,7 @@ fn a_stream_keeps_the_decision_and_refuses_what_needs_every_row() {
     sandbox.run(&format!("train all.csv --model whole.json {decided}"));
     assert_same_answers(&sandbox, ["stream.json", "whole.json"]);
     assert!(!sandbox.expect(0, "drift stream.json all.csv").1.contains("no training counts"));
-    for options in ["--classifier auto", "--threshold f1", "--tune --discretizer mdlp|caim"] {
+    for options in ["--classifier tan", "--threshold f1", "--tune --discretizer mdlp|caim"] {
         sandbox.refuses(&format!("train all.csv --model no.json --stream {options}"), &["cannot be streamed"]);
     }
     sandbox.refuses("train - --model no.json --stream", &["more than once"]);
@@ -159,4 +159,26 @@ fn a_stream_says_what_its_sample_missed() {
     sandbox.refuses(&format!("{train} --positive OK"), &["Only a sample of 10 rows"]);
     with_last("3,late,ok");
     sandbox.refuses(train, &["t.csv:2002", "set its type", "--categorical"]);
+}
+
+#[test]
+fn boosted_models_are_streamed_in_bags_whatever_the_threads() {
+    let sandbox = table(6000);
+    let fresh: Vec<String> = lines(9000).split_off(6000).into_iter().filter(|line| !line.contains("bare")).collect();
+    sandbox.write("fresh.csv", HEADER.to_owned() + &fresh.concat());
+    for classifier in ["auto --weight weight", "additive:pairs=2 --ignore weight"] {
+        let train = |flags: &str| sandbox.expect(0, &format!("train all.csv --classifier {classifier} {flags}"));
+        train("--model whole.json");
+        let (told, warned) = train("--sample-rows 1500 --model one.json --threads 1");
+        assert_mentions(&told, &["the mean of 4 bags, which hold all of them"]);
+        assert_eq!(warned.contains("left out 1 row of a bag"), !sandbox.read("one.json").contains("bare"));
+        train("--sample-rows 1500 --model two.json --threads 2");
+        assert_eq!(sandbox.read("one.json"), sandbox.read("two.json"));
+        let loss =
+            |model: &str| sandbox.json(&format!("evaluate {model}.json fresh.csv"))["log_loss"].as_f64().unwrap();
+        assert_close(loss("one") / loss("whole"), 1.0, 0.02);
+        ["whole", "one", "two"]
+            .iter()
+            .for_each(|name| std::fs::remove_file(sandbox.path(&format!("{name}.json"))).unwrap());
+    }
 }

@@ -56,7 +56,7 @@ impl Background {
     pub(crate) fn of_query(all: &Query, weights: &[f64]) -> Self {
         let rows = picked_rows(all.rows(), all.columns().len(), MOST_ROWS);
         let mut query = all.slice(0..0);
-        rows.iter().for_each(|&row| query.append(&all.slice(row as usize..row as usize + 1)));
+        query.append_rows(all, rows.iter().map(|&row| row as usize));
         Self { query, weights: rows.iter().map(|&row| weights[row as usize]).collect() }
     }
 }

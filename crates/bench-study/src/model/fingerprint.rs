@@ -135,6 +135,10 @@ impl TrainingFingerprint {
         Self { checksum, ranges: data.columns().par_iter().map(range).collect() }
     }
 
+    pub fn rows(&self) -> u64 {
+        self.checksum.rows
+    }
+
     pub fn range(&self, attribute: usize) -> Option<[f64; 2]> {
         self.ranges.get(attribute).copied().flatten()
     }

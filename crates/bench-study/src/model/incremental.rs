@@ -149,7 +149,7 @@ fn new_twins<'a>(pattern: &'a Schema, counted: &'a Schema) -> impl Iterator<Item
 }
 
 /// Says why a cell had to be a number or a date, since the rows at hand may not show it.
-fn with_origin_of_type(error: Error, pattern: &Schema) -> Error {
+pub(super) fn with_origin_of_type(error: Error, pattern: &Schema) -> Error {
     let place = error.place();
     let column = place.column_name.as_deref().filter(|_| place.line.or(place.row).is_some());
     match column.and_then(|name| pattern.position(name)).map(|at| &pattern.attributes()[at]) {

@@ -2,6 +2,7 @@
 
 pub(crate) mod answers;
 pub(crate) mod background;
+pub(crate) mod bags;
 pub(crate) mod card;
 mod decision;
 mod describe;
@@ -13,7 +14,7 @@ pub(crate) mod factors;
 mod fingerprint;
 pub(crate) mod importance;
 mod incremental;
-mod predict;
+pub(crate) mod predict;
 pub(crate) mod ranking;
 pub(crate) mod stream;
 pub(crate) mod train;

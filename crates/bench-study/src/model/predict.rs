@@ -1,13 +1,52 @@
 //! A saved model's answers to new rows.
 
+use std::sync::OnceLock;
+
 use foldhash::{HashMap, HashSet};
 use nb_core::{Attribute, Explanation, Model, Posteriors, Query, QueryColumn, UNSEEN, Value, readable};
 use rayon::prelude::*;
 use table_io::words::{counted, instead_of, quoted};
-use table_io::{Error, Observer, QueryReader, ReadOptions, Result, Source, Warning, WarningKind, typed_value};
+use table_io::{
+    Error, Lexicon, Observer, QueryReader, ReadOptions, Result, Source, Spellings, Warning, WarningKind, name_as_read,
+    typed_value,
+};
 
 use super::SavedModel;
 use crate::report::arithmetic::Explained;
+
+/// Classifies one row of plain values after another, without a table. It keeps what it finds out about one model's categories.
+pub struct SingleRows(Vec<OnceLock<Spellings>>);
+
+impl SingleRows {
+    /// For this model alone.
+    pub fn new(saved: &SavedModel) -> Self {
+        Self(saved.model().schema().attributes().iter().map(|_| OnceLock::new()).collect())
+    }
+
+    /// The answer to values in the order of the attributes, and the attributes in which they are new categories. It gives
+    /// nothing where a value needs reading, as a date does; [`SavedModel::predict`] takes those.
+    pub fn predict(&self, saved: &SavedModel, row: &[Value<'_>]) -> Option<(Posteriors, Vec<usize>)> {
+        let schema = saved.model().schema();
+        let missing = &saved.parse_settings().missing_tokens;
+        let is_plain = |(value, attribute): (&Value<'_>, &Attribute)| match value {
+            Value::Number(number) => attribute.temporal().is_none() && !missing.codes(false).contains(number),
+            Value::Category(name) => !missing.covers(name) && name_as_read(name) == *name && name.trim() == *name,
+            _ => true,
+        };
+        let query = schema.query(row).ok().filter(|_| row.iter().zip(schema.attributes()).all(is_plain))?;
+        let mut new = Vec::new();
+        for (at, (column, value)) in query.columns().iter().zip(row).enumerate() {
+            if let (QueryColumn::Codes(codes), Value::Category(name), Some(names)) =
+                (column, value, schema.attributes()[at].values())
+                && codes[0] == UNSEEN
+            {
+                let spellings = self.0.get(at)?.get_or_init(|| Lexicon::new(names, missing).spellings());
+                new.push((spellings.code(name) == UNSEEN).then_some(at)?);
+            }
+        }
+        Some((saved.model().predict(&query).ok()?, new))
+    }
+}
 
 impl SavedModel {
     pub(crate) fn query_reader<'a>(&'a self, source: &Source, options: &'a ReadOptions) -> Result<QueryReader<'a>> {
@@ -27,21 +66,6 @@ impl SavedModel {
         }
         let predict = |start: usize| self.model().predict(&query.slice(start..start + length));
         Ok((0..query.rows()).into_par_iter().step_by(length).map(predict).collect::<Result<_, _>>()?)
-    }
-
-    /// Classifies one row of plain values, in the order of the attributes, without a table. It gives nothing where a value
-    /// needs reading or a warning, as a date or a new category does; [`predict`](Self::predict) takes those.
-    pub fn predict_plain(&self, row: &[Value<'_>]) -> Option<Posteriors> {
-        let schema = self.model().schema();
-        let missing = &self.parse_settings().missing_tokens;
-        let is_plain = |(value, attribute): (&Value<'_>, &Attribute)| match value {
-            Value::Number(number) => attribute.temporal().is_none() && !missing.codes(false).contains(number),
-            Value::Category(name) => !missing.covers(name) && name.trim() == *name,
-            _ => true,
-        };
-        let query = schema.query(row).ok().filter(|_| row.iter().zip(schema.attributes()).all(is_plain))?;
-        let is_new = |column: &QueryColumn| matches!(column, QueryColumn::Codes(codes) if codes[0] == UNSEEN);
-        if query.columns().iter().any(is_new) { None } else { self.model().predict(&query).ok() }
     }
 
     /// Classifies a table as it is read, and hands `take` the answers to its rows in order, some at a time.

@@ -1,8 +1,8 @@
-//! Fits a table that is too large to hold: bins from a sample, and counts from every row.
+//! Fits a table that is too large to hold: bins from a sample, and then counts or [bags](super::bags) of the other rows.
 
 use std::collections::BTreeMap;
 
-use nb_core::{Binning, Categories, Dataset, Model, Random, Schema, Training};
+use nb_core::{Binning, Categories, Dataset, Model, Schema, Training};
 use table_io::words::counted;
 use table_io::{
     Control, Error, ErrorKind, Loaded, Observer, ReadOptions, Reader, Request, Result, Source, Warning, WarningKind,
@@ -10,6 +10,7 @@ use table_io::{
 };
 
 use super::SavedModel;
+use super::bags::{Bags, sample_rows};
 use super::drift::reference;
 use crate::pipeline::context::Threads;
 use crate::pipeline::goal::Goal;
@@ -17,32 +18,23 @@ use crate::pipeline::recipe::Recipe;
 
 /// A table with more cells would take a gigabyte or more to hold.
 const LARGE_CELLS: u64 = 100_000_000;
+/// The same for a boosted model, which loses a little in bags.
+const LARGE_CELLS_FOR_BOOSTING: u64 = 300_000_000;
 /// Even packed, so many cells take more.
 const SMALL_FILE_BYTES: u64 = 8 << 20;
-const SAMPLE_CELLS: usize = 10_000_000;
-/// Each row costs something beside its cells, and a sample needs rows however wide they are.
-const SAMPLE_ROWS: (usize, usize) = (1_000, 1_000_000);
 
-/// The rows, from 0 and rising, that the bins of a large table are fitted on: one at random from each of equal stretches.
-/// Unless `wanted` says how many, they have about ten million cells.
-pub fn sample_rows(rows: u64, columns: usize, wanted: Option<usize>, seed: u64) -> Vec<u64> {
-    let wanted = wanted.unwrap_or((SAMPLE_CELLS / columns.max(1)).clamp(SAMPLE_ROWS.0, SAMPLE_ROWS.1));
-    let count = rows.min(wanted as u64);
-    let mut random = Random::seeded(seed, 0);
-    let start = |stretch: u64| (u128::from(stretch) * u128::from(rows) / u128::from(count)) as u64;
-    (0..count).map(|stretch| start(stretch) + random.word() % (start(stretch + 1) - start(stretch))).collect()
-}
-
-/// A model that has counted a table without holding it.
+/// A model that has learnt from a table without holding it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Streamed {
-    /// It has counted every row.
+    /// It has counted every row, or is the mean of the bags.
     pub model: SavedModel,
     /// The rows that the columns' types and bins come from, with the warnings about the whole table.
     pub sample: Loaded,
     /// The table's data rows.
     pub rows: u64,
+    /// How they were dealt, for `additive` and `auto`.
+    pub bags: Option<Bags>,
 }
 
 fn check_recipe(recipe: &Recipe) -> Result<()> {
@@ -51,9 +43,13 @@ fn check_recipe(recipe: &Recipe) -> Result<()> {
         _ if !recipe.candidates.is_empty() => Err(refused("tuning needs every row at hand").advise("tune on a sample")),
         Some(goal) if !matches!(goal, Goal::Given(_)) => Err(refused("choosing a threshold needs every row at hand")
             .advise("choose it on a sample, and give it as a number")),
+        _ if recipe.is_boosted() => Ok(()),
         _ if !["naive-bayes", "majority"].contains(&recipe.classifier.spec.name.as_str()) => {
-            Err(refused("this classifier is no sum of counts")
-                .advise(remedy!["use ", (Control::Classifier, "naive-bayes")]))
+            Err(refused("this classifier is no sum of counts").advise(remedy![
+                "use ",
+                (Control::Classifier, "naive-bayes"),
+                ", or additive or auto"
+            ]))
         }
         _ => Ok(()),
     }
@@ -82,17 +78,19 @@ fn growing_methods(recipe: &Recipe, schema: &Schema) -> Binning {
 }
 
 impl Streamed {
-    /// Whether a recipe can be streamed, and the table is a file of about a hundred million cells or more.
+    /// Whether a recipe can be streamed, and the table is a file of about a hundred million cells or more; three times that for `additive` and `auto`.
     pub fn suits(source: &Source, options: &ReadOptions, recipe: &Recipe) -> Result<bool> {
         let may_be_large =
             matches!(source, Source::File(_)) && source.length().is_none_or(|bytes| bytes > SMALL_FILE_BYTES);
-        if !may_be_large || !source.can_be_read_twice() || check_recipe(recipe).is_err() || !adds_up(recipe) {
+        if !may_be_large || !source.can_be_read_twice() || check_recipe(recipe).is_err() {
             return Ok(false);
         }
-        Ok(Reader::open(source, options)?.estimated_cells()? >= LARGE_CELLS)
+        let large = if recipe.is_boosted() { LARGE_CELLS_FOR_BOOSTING } else { LARGE_CELLS };
+        Ok((recipe.is_boosted() || adds_up(recipe)) && Reader::open(source, options)?.estimated_cells()? >= large)
     }
 
     /// Reads the table three times: to count its rows, to fit a seeded sample of them, and to count them all in that fit's bins.
+    /// `additive` and `auto` read it once for each further bag instead.
     pub fn fit(
         source: &Source,
         options: &ReadOptions,
@@ -110,7 +108,8 @@ impl Streamed {
         }
         let mut reader = Reader::open(source, options)?;
         let rows = reader.count_rows(observer)?;
-        let chosen = sample_rows(rows, reader.headings.len(), sample, seed);
+        let bags = recipe.is_boosted().then(|| Bags::new(rows, reader.headings.len(), sample, seed));
+        let chosen = bags.map_or_else(|| sample_rows(rows, reader.headings.len(), sample, seed), |bags| bags.rows(0));
         drop(reader);
         let is_whole = chosen.len() as u64 == rows;
         let sampled = counted(chosen.len(), "row");
@@ -121,6 +120,19 @@ impl Streamed {
         let request = Request { observer, only: Some(&chosen), ..Request::new(source, options) };
         let mut sample = load(&request).map_err(of_sample)?;
         drop(chosen);
+        if let Some(bags) = bags {
+            let pattern = SavedModel::fit(&sample, recipe, seed, observer).map_err(of_sample)?;
+            let mut others = Vec::new();
+            for bag in 1..bags.count() {
+                let (data, warnings) = pattern.read_bag(source, options, Some(&bags.rows(bag)), observer)?;
+                sample
+                    .warnings
+                    .extend(Vec::from_iter(warnings.into_iter().filter(|new| !sample.warnings.contains(new))));
+                others.extend(pattern.refitted(&data, observer)?);
+            }
+            let model = if is_whole { pattern } else { pattern.with_bags(&sample.data, &Vec::from_iter(&others))? };
+            return Ok(Self { model, sample, rows, bags: Some(bags) });
+        }
 
         // The sample may lack a class, so shares and a threshold wait for the whole.
         let plain = Recipe { threshold: None, class_shares: BTreeMap::new(), ..recipe.clone() };
@@ -154,6 +166,6 @@ impl Streamed {
         if let Some(Goal::Given(probability)) = recipe.threshold {
             model = model.with_threshold(None, probability)?;
         }
-        Ok(Self { model, sample, rows })
+        Ok(Self { model, sample, rows, bags })
     }
 }

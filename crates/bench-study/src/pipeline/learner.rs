@@ -38,6 +38,11 @@ pub trait Learner: Send + Sync {
         false
     }
 
+    /// The built-in classifier that it is, if it is one.
+    fn built_in(&self) -> Option<&Classifier> {
+        None
+    }
+
     /// Refuses settings that suit none of these tables, before any work starts.
     fn check(&self, _tables: &[&Schema]) -> Result<()> {
         Ok(())
@@ -120,6 +125,10 @@ impl Learner for Classifier {
 
     fn counts_weights(&self) -> bool {
         Classifier::counts_weights(self)
+    }
+
+    fn built_in(&self) -> Option<&Classifier> {
+        Some(self)
     }
 
     fn fingerprint(&self) -> Option<String> {

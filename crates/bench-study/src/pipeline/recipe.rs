@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use nb_core::{Attribute, Binning, Bins, Column, Dataset, Schema, Training, Weighting};
+use nb_core::{Attribute, Binning, Bins, Classifier, Column, Dataset, Schema, Training, Weighting};
 use table_io::words::{instead_of, quoted};
 use table_io::{Control, Error, Loaded, Result, Warning, WarningKind, remedy};
 
@@ -187,7 +187,7 @@ impl Recipe {
 
     /// Whether its classifier boosts on fine bins, and stops early.
     pub(crate) fn is_boosted(&self) -> bool {
-        ["additive", "auto"].contains(&self.classifier.spec.name.as_str())
+        matches!(self.learner().built_in(), Some(Classifier::Additive(_) | Classifier::Auto(_)))
     }
 
     pub(crate) fn learner(&self) -> &dyn Learner {

@@ -8,3 +8,10 @@ pub(crate) mod ranked;
 pub(crate) mod sparse;
 pub(crate) mod strided;
 pub(crate) mod table;
+
+/// Bits that order as the number does.
+#[inline(always)]
+pub(crate) fn ordered_bits(number: f64) -> u64 {
+    let bits = number.to_bits();
+    bits ^ (((bits as i64) >> 63) as u64 | 1 << 63)
+}

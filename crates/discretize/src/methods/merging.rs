@@ -3,10 +3,12 @@
 use std::cell::LazyCell;
 use std::hint::select_unpredictable;
 
+use super::pair_queue::{NO_PAIR, PairQueue, Rounds, Tournament};
 use crate::counting::Count;
 use crate::data::count::{ClassTotals, add, is_boundary};
 use crate::data::cuts::halfway;
 use crate::data::histogram::with_cells;
+use crate::data::ordered_bits;
 use crate::data::sparse::Sparse;
 use crate::{Cuts, Histogram, with_class_count};
 
@@ -121,43 +123,15 @@ pub(crate) struct Limit {
 /// Reusable memory for merging.
 #[derive(Default)]
 pub(crate) struct Merger {
-    /// A tournament tree whose leaf `i` is the pair of interval `i` and the next. A key holds the
-    /// score above the leaf's number, so the smallest key is the lowest pair, the leftmost on a tie.
-    tree: Vec<u64>,
+    tournament: Tournament,
+    rounds: Rounds,
     /// Each interval's previous and next.
     links: Vec<[u32; 2]>,
 }
 
-const NO_PAIR: u64 = u64::MAX;
 const NO_INTERVAL: u32 = u32::MAX;
-
-/// Bits that order as the number does.
-#[inline(always)]
-fn ordered(score: f64) -> u64 {
-    let bits = score.to_bits();
-    bits ^ (((bits as i64) >> 63) as u64 | 1 << 63)
-}
-
-/// Gives new keys to three leaves, in rising order. They are mostly close, so their paths to the root soon join.
-#[inline(always)]
-fn set_leaves(tree: &mut [u64], leaves: [(usize, u64); 3]) {
-    let mut nodes = leaves.map(|leaf| tree.len() / 2 + leaf.0);
-    nodes.iter().zip(leaves).for_each(|(&node, leaf)| tree[node] = leaf.1);
-    let pairs = tree.as_chunks_mut::<2>().0;
-    let mut key = NO_PAIR;
-    for _ in 0..=(nodes[0] ^ nodes[2]).ilog2() {
-        nodes = nodes.map(|node| node / 2);
-        let keys = nodes.map(|node| pairs[node][0].min(pairs[node][1]));
-        nodes.iter().zip(keys).for_each(|(&node, key)| pairs[node / 2][node % 2] = key);
-        key = keys[0];
-    }
-    let mut node = nodes[0];
-    while node > 1 {
-        key = key.min(tree[node ^ 1]);
-        node /= 2;
-        tree[node] = key;
-    }
-}
+/// From so many intervals, merging in rounds is quicker.
+const FEWEST_IN_ROUNDS: usize = 8192;
 
 impl Merger {
     /// Merges the lowest-scoring pair again and again, in O(d log d) for d intervals.
@@ -169,14 +143,17 @@ impl Merger {
         score: impl Fn(&[f64], &[f64]) -> f64,
         watch: impl FnMut(AdjacentPair<'_>),
     ) {
-        if intervals.starts.len() > 1 {
-            with_class_count!(intervals.classes, k => self.merge_with(intervals, limit, score, watch, k));
-        }
+        let Self { tournament, rounds, links } = self;
+        with_class_count!(intervals.classes, k => match intervals.starts.len() {
+            ..=1 => {}
+            FEWEST_IN_ROUNDS.. => Self::merge_with((rounds, links), intervals, limit, score, watch, k),
+            _ => Self::merge_with((tournament, links), intervals, limit, score, watch, k),
+        });
     }
 
     #[inline(always)]
     fn merge_with(
-        &mut self,
+        (queue, links): (&mut impl PairQueue, &mut Vec<[u32; 2]>),
         intervals: &mut Intervals,
         limit: Limit,
         score: impl Fn(&[f64], &[f64]) -> f64,
@@ -191,30 +168,27 @@ impl Merger {
         // A closure would be called, not inlined, and the two keys of a merge would not overlap.
         macro_rules! key {
             ($left:expr, $right:expr) => {
-                ordered(score(&counts[$left * k..][..k], &counts[$right * k..][..k])) & !leaf_bits | $left as u64
+                ordered_bits(score(&counts[$left * k..][..k], &counts[$right * k..][..k])) & !leaf_bits | $left as u64
             };
         }
 
-        self.links.clear();
-        self.links.extend((0..total as u32).map(|at| [at.wrapping_sub(1), at + 1]));
-        self.tree.clear();
-        self.tree.resize(2 * leaves, NO_PAIR);
-        let tree = self.tree.as_mut_slice();
-        let links = self.links.as_mut_slice();
+        links.clear();
+        links.extend((0..total as u32).map(|at| [at.wrapping_sub(1), at + 1]));
+        let links = links.as_mut_slice();
         links[total - 1][1] = NO_INTERVAL;
-        for left in 0..total - 1 {
-            tree[leaves + left] = key!(left, left + 1);
+        let keys = queue.first_keys(leaves);
+        for (left, key) in keys[..total - 1].iter_mut().enumerate() {
+            *key = key!(left, left + 1);
         }
-        for node in (1..leaves).rev() {
-            tree[node] = tree[2 * node].min(tree[2 * node + 1]);
-        }
+        queue.start();
 
-        let highest_merged = ordered(limit.score) | leaf_bits;
+        let highest_merged = ordered_bits(limit.score) | leaf_bits;
         for remaining in (2..=total).rev() {
-            let left = (tree[1] & leaf_bits) as usize;
+            let lowest = queue.lowest();
+            let left = (lowest & leaf_bits) as usize;
             let [before, right] = links[left];
             let right = right as usize;
-            let merged = tree[1] <= highest_merged || remaining > limit.bins;
+            let merged = lowest <= highest_merged || remaining > limit.bins;
             watch(AdjacentPair {
                 boundary: starts[right],
                 left: &counts[left * k..][..k],
@@ -234,7 +208,7 @@ impl Merger {
                 own.1 = key!(left, after as usize);
             }
             let earlier = if before == NO_INTERVAL { own } else { (before as usize, key!(before as usize, left)) };
-            set_leaves(tree, [earlier, own, (right, NO_PAIR)]);
+            queue.replace(earlier, own, right);
         }
 
         let mut kept = 0;

@@ -10,5 +10,6 @@ mod n_log_n;
 pub(crate) mod one_r;
 pub(crate) mod optimal;
 mod orders;
+mod pair_queue;
 pub(crate) mod top_down;
 pub(crate) mod unsupervised;

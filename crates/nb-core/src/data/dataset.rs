@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::positive::Positive;
 use super::schema::repeated;
-use crate::{Attribute, Error, Holdout, MISSING, Schema, TemporalKind, Validation, Weighting};
+use crate::{Attribute, Error, Holdout, MISSING, Query, QueryColumn, Schema, TemporalKind, Validation, Weighting};
 
 /// The most that all rows may weigh together, so that a count of them fits 64 bits.
 const MOST_WEIGHT: f64 = 1e18;
@@ -115,6 +115,27 @@ impl Dataset {
             positive: None,
             holdout: Holdout::default(),
             taken_names: HashSet::default(),
+        };
+        Ok(data.with_default_positive())
+    }
+
+    /// Rows as a model of this schema reads them, each with its class number. They may have [unseen](crate::UNSEEN)
+    /// categories, and are for [`Model::refitted`](crate::Model::refitted).
+    pub fn in_schema(schema: &Schema, query: Query, labels: Vec<u32>) -> Result<Self, Error> {
+        query.check(schema)?;
+        if labels.len() != query.rows() || labels.iter().any(|&label| label as usize >= schema.classes.len()) {
+            return Err(Error::Mismatch("each row needs one of the schema's classes".to_owned()));
+        }
+        let column = |column: QueryColumn| match column {
+            QueryColumn::Numbers(numbers) => Column::Numeric(RankedColumn::deferred(numbers.into())),
+            QueryColumn::Codes(codes) => Column::Categorical(codes),
+        };
+        let data = Self {
+            schema: Arc::new(schema.clone()),
+            columns: query.columns.into_iter().map(column).collect(),
+            labels,
+            taken_names: schema.attributes.iter().map(|attribute| attribute.name.clone()).collect(),
+            ..Self::new("", Categories::new([""; 0]))?
         };
         Ok(data.with_default_positive())
     }

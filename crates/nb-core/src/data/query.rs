@@ -89,11 +89,21 @@ impl Query {
 
     /// Adds the rows of another query that has the same columns.
     pub fn append(&mut self, other: &Self) {
-        self.rows += other.rows;
+        self.append_rows(other, 0..other.rows);
+    }
+
+    /// Adds these of them.
+    ///
+    /// # Panics
+    /// If it lacks one.
+    pub fn append_rows(&mut self, other: &Self, rows: impl ExactSizeIterator<Item = usize> + Clone) {
+        self.rows += rows.len();
         for pair in self.columns.iter_mut().zip(&other.columns) {
             match pair {
-                (QueryColumn::Numbers(own), QueryColumn::Numbers(more)) => own.extend(more),
-                (QueryColumn::Codes(own), QueryColumn::Codes(more)) => own.extend(more),
+                (QueryColumn::Numbers(own), QueryColumn::Numbers(more)) => {
+                    own.extend(rows.clone().map(|row| more[row]))
+                }
+                (QueryColumn::Codes(own), QueryColumn::Codes(more)) => own.extend(rows.clone().map(|row| more[row])),
                 _ => {}
             }
         }

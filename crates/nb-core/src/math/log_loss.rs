@@ -51,28 +51,6 @@ pub fn logistic_derivatives<F: Float>(log_odds: F, is_event: bool, weight: F) ->
     [weight * (F::from(is_event) - chance), weight * lesser * (one - lesser)]
 }
 
-/// The log loss of a row with these scores, of which `own` is its class's.
-#[inline(always)]
-pub fn softmax_loss(scores: impl Iterator<Item = f32> + Clone, own: f32) -> f32 {
-    let top = scores.clone().fold(f32::MIN, f32::max);
-    let total: f32 = scores.map(|score| single::exp_of_negative(score - top)).sum();
-    top - own + single::log(total)
-}
-
-/// A row's gradient in each class's score, and the diagonal of its hessian.
-#[inline(always)]
-pub fn softmax_derivatives(scores: &[f32], class: usize, weight: f32, gradients: &mut [f32], hessians: &mut [f32]) {
-    let top = scores.iter().fold(f32::MIN, |top, &score| if score > top { score } else { top });
-    gradients.iter_mut().zip(scores).for_each(|(odds, score)| *odds = single::exp_of_negative(score - top));
-    let scale = 1.0 / gradients.iter().sum::<f32>();
-    for (gradient, hessian) in gradients.iter_mut().zip(hessians) {
-        let chance = *gradient * scale;
-        *gradient = -weight * chance;
-        *hessian = weight * chance * (1.0 - chance);
-    }
-    gradients[class] += weight;
-}
-
 /// The summed log loss of scores that lie class after class, so that the loops over rows vectorise. Leaves the loss's
 /// derivative in place of each score.
 pub fn softmax_by_class(scores: &mut [f32], labels: &[u32], weights: Option<&[f64]>) -> f64 {
@@ -123,15 +101,10 @@ mod tests {
     }
 
     #[test]
-    fn both_layouts_of_the_softmax_agree_with_arithmetic() {
+    fn the_softmax_agrees_with_arithmetic() {
         // The chances are 1/8, 2/8 and 5/8, and the row is of the second class.
         let scores = [1.0_f32, 2.0, 5.0].map(f32::ln);
         let close = |found: &[f32], expected: &[f32]| found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5);
-        let [mut gradients, mut hessians] = [[0.0; 3]; 2];
-        softmax_derivatives(&scores, 1, 8.0, &mut gradients, &mut hessians);
-        assert!(close(&gradients, &[-1.0, 6.0, -5.0]) && close(&hessians, &[0.875, 1.5, 1.875]));
-        assert!(close(&[softmax_loss(scores.into_iter(), scores[1])], &[4.0_f32.ln()]));
-
         let mut by_class = scores;
         let loss = softmax_by_class(&mut by_class, &[1], Some(&[8.0]));
         assert!(close(&by_class, &[1.0, -6.0, 5.0]) && close(&[loss as f32], &[8.0 * 4.0_f32.ln()]));

@@ -2,6 +2,7 @@
 
 pub(crate) mod cholesky;
 mod double;
+pub(crate) mod lanes;
 pub(crate) mod log_linear;
 pub(crate) mod log_loss;
 pub(crate) mod quadrature;

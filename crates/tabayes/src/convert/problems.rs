@@ -66,6 +66,10 @@ pub fn warn(py: Python<'_>, warnings: &[Warning]) -> PyResult<()> {
 pub struct Told(Mutex<HashSet<Option<String>>>);
 
 impl Told {
+    pub fn has(&self, column: &str) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains(&Some(column.to_owned()))
+    }
+
     /// Gives every warning but those, since a loop may ask a model the same many times.
     pub fn warn(&self, py: Python<'_>, mut warnings: Vec<Warning>) -> PyResult<()> {
         let mut told = self.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use bench_study::SavedModel;
+use bench_study::{Bags, SavedModel};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
-use crate::convert::problems::{raise, warn};
+use crate::convert::problems::{Keywords, raise, warn};
 use crate::convert::table::PyTable;
 use crate::model::PyModel;
 use crate::work::Work;
@@ -44,4 +44,51 @@ pub fn recount(py: Python<'_>, model: &PyModel, table: PyTable, work: Work) -> P
 #[pyfunction]
 pub fn sample_rows(py: Python<'_>, rows: u64, columns: usize, seed: u64) -> Bound<'_, PyArray1<u64>> {
     bench_study::sample_rows(rows, columns, None, seed).into_pyarray(py)
+}
+
+/// The rows of each bag, which have so many rows or else the engine's number of cells.
+#[pyfunction]
+pub fn bag_rows(
+    py: Python<'_>,
+    rows: u64,
+    columns: usize,
+    wanted: Option<usize>,
+    seed: u64,
+) -> Vec<Bound<'_, PyArray1<u64>>> {
+    let bags = Bags::new(rows, columns, wanted, seed);
+    (0..bags.count()).map(|bag| bags.rows(bag).into_pyarray(py)).collect()
+}
+
+/// The model with tables and leaves from this bag, or nothing if none of its rows counts; and the warnings, for the
+/// process that asked.
+#[pyfunction]
+pub fn refitted(
+    py: Python<'_>,
+    model: &PyModel,
+    table: PyTable,
+    work: Work,
+) -> PyResult<(Option<PyModel>, Vec<String>)> {
+    let saved = Arc::clone(&model.0);
+    work.run(py, move |observer| {
+        let (bag, warnings) = saved.read_bag(&table.source, &table.options, None, observer)?;
+        let warnings = warnings.iter().map(|warning| warning.worded(&Keywords)).collect();
+        Ok((saved.refitted(&bag, observer)?.map(PyModel::new), warnings))
+    })
+}
+
+/// The mean of a model, which was fitted on the `first` bag, and of those that were refitted from it.
+#[pyfunction]
+pub fn with_bags(
+    py: Python<'_>,
+    model: &PyModel,
+    first: PyTable,
+    others: Vec<Py<PyModel>>,
+    work: Work,
+) -> PyResult<PyModel> {
+    let saved = Arc::clone(&model.0);
+    let others: Vec<Arc<SavedModel>> = others.iter().map(|other| Arc::clone(&other.get().0)).collect();
+    work.run(py, move |observer| {
+        let (first, _) = saved.read_bag(&first.source, &first.options, None, observer)?;
+        saved.with_bags(&first, &Vec::from_iter(others.iter().map(|other| &**other))).map(PyModel::new)
+    })
 }

@@ -7,7 +7,7 @@ pub mod incremental;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bench_study::{BinTables, BinsFile, Destination, Methods, SavedModel, Source, WarningKind};
+use bench_study::{BinTables, BinsFile, Destination, Methods, SavedModel, SingleRows, Source, WarningKind};
 use nb_core::{Posteriors, QueryColumn, UNSEEN, Value};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
@@ -25,11 +25,12 @@ use crate::work::Work;
 const NOTE: &str = "python";
 
 #[pyclass(frozen, name = "Model", module = "tabayes._native")]
-pub struct PyModel(pub Arc<SavedModel>, Arc<Told>);
+pub struct PyModel(pub Arc<SavedModel>, Arc<Told>, SingleRows);
 
 impl PyModel {
     fn new(saved: SavedModel) -> Self {
-        Self(saved.into(), Arc::default())
+        let single_rows = SingleRows::new(&saved);
+        Self(saved.into(), Arc::default(), single_rows)
     }
 }
 
@@ -181,12 +182,14 @@ impl PyModel {
         warn(py, &warnings).map(|()| columns.into_iter().map(|column| column.into_pyarray(py)).collect())
     }
 
-    /// One row's probabilities, on the caller's thread; nothing if its cells need a table.
+    /// One row's probabilities, on the caller's thread; nothing if its cells need a table, or a warning.
     fn row_probabilities<'py>(&self, py: Python<'py>, cells: Vec<Bound<'py, PyAny>>) -> Option<Array<'py>> {
         let row = cells.iter().map(plain).collect::<Option<Vec<_>>>()?;
         let mut probabilities = Vec::new();
-        extend_probabilities(&mut probabilities, &py.detach(|| self.0.predict_plain(&row))?, &self.0);
-        Some(probabilities.into_pyarray(py))
+        let (answer, new) = py.detach(|| self.2.predict(&self.0, &row))?;
+        extend_probabilities(&mut probabilities, &answer, &self.0);
+        let attributes = self.0.model().schema().attributes();
+        new.iter().all(|&at| self.1.has(attributes[at].name())).then(|| probabilities.into_pyarray(py))
     }
 
     /// The probabilities, row after row.

@@ -21,8 +21,19 @@ pub struct Lexicon<'a> {
     names: &'a [String],
     by_name: HashMap<&'a str, u32>,
     gaps: Vec<String>,
-    /// The texts and the numbers. Most tables never need them.
-    tables: OnceLock<(Codes, Codes)>,
+    /// Most tables never need them.
+    tables: OnceLock<Spellings>,
+}
+
+/// A lexicon's texts and numbers, apart from the names that they were made of.
+pub struct Spellings(Codes, Codes);
+
+impl Spellings {
+    /// As [`Lexicon::code`], for a cell that is not empty.
+    pub fn code(&self, cell: &str) -> u32 {
+        let cell = composed(cell);
+        self.0.get(&cell).or_else(|| self.1.get(&number_key(&cell))).copied().unwrap_or(UNSEEN)
+    }
 }
 
 /// A spelling that two categories share, as `1` and `01` share a value, stands for neither.
@@ -48,22 +59,25 @@ impl<'a> Lexicon<'a> {
         Self { names, by_name: names.iter().zip(0..).map(code).collect(), gaps, tables: OnceLock::new() }
     }
 
-    fn tables(&self) -> &(Codes, Codes) {
-        self.tables.get_or_init(|| {
-            let names = self.by_name.iter().map(|(&name, &code)| (name, code));
-            let gaps = self.gaps.iter().map(|gap| (gap.as_str(), MISSING));
-            let gaps = gaps.filter(|gap| !self.by_name.contains_key(gap.0));
-            let own = names.chain(gaps);
-            let respelled = |respell: fn(&str) -> Vec<String>| {
-                own.clone().flat_map(move |(text, code)| respell(text).into_iter().map(move |other| (other, code)))
-            };
-            // SAS writes a point for no value, and its key is that of 0.
-            let mut texts = Codes::from([(".".to_owned(), UNSEEN)]);
-            texts.extend(unshared(respelled(spellings::of_value).chain(spellings::of_booleans(self.names))));
-            texts.extend(respelled(spellings::of_letters).collect::<std::collections::BTreeSet<_>>());
-            texts.extend(own.clone().map(|(text, code)| (text.to_owned(), code)));
-            (texts, unshared(respelled(spellings::number_keys)))
-        })
+    fn tables(&self) -> &Spellings {
+        self.tables.get_or_init(|| self.spellings())
+    }
+
+    /// Its tables, made anew.
+    pub fn spellings(&self) -> Spellings {
+        let names = self.by_name.iter().map(|(&name, &code)| (name, code));
+        let gaps = self.gaps.iter().map(|gap| (gap.as_str(), MISSING));
+        let gaps = gaps.filter(|gap| !self.by_name.contains_key(gap.0));
+        let own = names.chain(gaps);
+        let respelled = |respell: fn(&str) -> Vec<String>| {
+            own.clone().flat_map(move |(text, code)| respell(text).into_iter().map(move |other| (other, code)))
+        };
+        // SAS writes a point for no value, and its key is that of 0.
+        let mut texts = Codes::from([(".".to_owned(), UNSEEN)]);
+        texts.extend(unshared(respelled(spellings::of_value).chain(spellings::of_booleans(self.names))));
+        texts.extend(respelled(spellings::of_letters).collect::<std::collections::BTreeSet<_>>());
+        texts.extend(own.clone().map(|(text, code)| (text.to_owned(), code)));
+        Spellings(texts, unshared(respelled(spellings::number_keys)))
     }
 
     /// Each text with its category's position, `MISSING` or `UNSEEN`, in sorted order.
@@ -81,11 +95,7 @@ impl<'a> Lexicon<'a> {
         match self.by_name.get(cell) {
             Some(&code) => code,
             None if cell.is_empty() => MISSING,
-            None => {
-                let (texts, numbers) = self.tables();
-                let cell = composed(cell);
-                texts.get(&cell).or_else(|| numbers.get(&number_key(&cell))).copied().unwrap_or(UNSEEN)
-            }
+            None => self.tables().code(cell),
         }
     }
 }

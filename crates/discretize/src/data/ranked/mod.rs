@@ -2,6 +2,7 @@ mod ranking;
 mod ranks;
 mod unranked;
 
+use std::borrow::Cow;
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
@@ -57,6 +58,11 @@ impl RankedColumn {
     /// [`Histogram`](crate::Histogram) does. That suits a single fit, since means and equal widths need no sort.
     pub fn deferred(numbers: Strided) -> Self {
         Self { ranked: OnceLock::new(), numbers: Some(numbers) }
+    }
+
+    /// The same column, which does not keep the ranks that it is yet to find. They take more memory than its numbers.
+    pub fn for_one_use(&self) -> Cow<'_, Self> {
+        if self.ranked.get().is_some() { Cow::Borrowed(self) } else { Cow::Owned(self.clone()) }
     }
 
     /// Whether it is not yet ranked, and its numbers lie apart. Such columns of one matrix are best read together, some rows

@@ -1,11 +1,39 @@
-//! Two ways to rank a column without sorting its rows.
+//! Three ways to rank a column, of which two need not sort its rows.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Ranked;
+use crate::data::ordered_bits;
 
 pub(super) fn rank(values: &[f64]) -> Ranked {
-    on_grid(values).unwrap_or_else(|| by_hashing(values))
+    on_grid(values).unwrap_or_else(|| if seldom_repeats(values) { by_sorting(values) } else { by_hashing(values) })
+}
+
+/// Whether a sample has so few equal pairs that most of the values must be distinct.
+fn seldom_repeats(values: &[f64]) -> bool {
+    const SAMPLE: usize = 4096;
+    if values.len() < 16 * SAMPLE {
+        return false;
+    }
+    let sample =
+        values.iter().step_by(values.len() / SAMPLE).filter(|value| !value.is_nan()).map(|value| value.to_bits());
+    let (count, distinct) = (sample.clone().count(), HashSet::from_iter(sample).len());
+    (count - distinct) * values.len() < count * count
+}
+
+fn by_sorting(values: &[f64]) -> Ranked {
+    // Adding zero makes −0 and 0 one value.
+    let known = values.iter().zip(0..).filter(|row| !row.0.is_nan());
+    let mut sorted: Vec<(u64, u32)> = known.map(|(value, row)| (ordered_bits(value + 0.0), row)).collect();
+    sorted.sort_unstable_by_key(|row| row.0);
+    let (mut distinct, mut ranks) = (Vec::new(), vec![u32::MAX; values.len()]);
+    for equal in sorted.chunk_by(|a, b| a.0 == b.0) {
+        equal.iter().for_each(|row| ranks[row.1 as usize] = distinct.len() as u32);
+        distinct.push(values[equal[0].1 as usize] + 0.0);
+    }
+    drop(sorted);
+    let missing = distinct.len() as u32;
+    Ranked::new(distinct, ranks.iter().map(|&rank| rank.min(missing)))
 }
 
 /// For numbers with few decimals in a modest range: each has a slot on a grid, and the slots are in
@@ -117,14 +145,15 @@ mod tests {
     }
 
     #[test]
-    fn the_grid_ranks_as_hashing_does_or_declines() {
+    fn sorting_ranks_as_hashing_does_and_so_does_the_grid_unless_it_declines() {
         let deciles: Vec<f64> = (0..500).map(|row| f64::from(row * 37 % 301 - 150) / 10.0).collect();
         let with = |odd: f64| [&deciles[..3], &[odd], &deciles[3..]].concat();
         for column in [with(f64::NAN), with(-0.0), with(15.2), vec![7.0]] {
             assert_eq!(on_grid(&column), Some(by_hashing(&column)));
+            assert_eq!(by_sorting(&column), by_hashing(&column));
         }
         for column in [with(0.1_f64.next_up()), with(f64::INFINITY), with(1e9), vec![f64::NAN], Vec::new()] {
-            assert_eq!(on_grid(&column), None);
+            assert_eq!((on_grid(&column), by_sorting(&column)), (None, by_hashing(&column)));
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::stack::{Stack, add_scaled};
 use crate::binning::summary::TrainingSummary;
 use crate::classifiers::auto::member::Member;
+use crate::classifiers::boosting::all_pairs;
 use crate::classifiers::boosting::fine_bins::{FineBins, count};
 use crate::classifiers::scorer::Towards;
 use crate::data::view::RowsView;
@@ -37,7 +38,7 @@ impl Pooling {
     fn new(columns: FineBins<'_>, rows: RowsView<'_>, attribute: usize, most: usize) -> Self {
         let groups = columns.groups(attribute, most);
         let of_slot: Vec<usize> = groups.iter().map(|&group| group.into()).collect();
-        let of_row = columns.slots(rows, attribute).into_iter().map(|slot| of_slot[slot as usize]).collect();
+        let of_row = columns.slots(rows, attribute).looked_up(&of_slot);
         Self { of_slot, of_row, size: count(&groups) }
     }
 
@@ -93,8 +94,8 @@ fn interactions(
         let groups = [first.of_slot.clone(), second.of_slot.clone()];
         (shared, PairTable { attributes, groups, logs: logs.chunks(second.size).map(<[_]>::to_vec).collect() })
     };
-    let pairs = (0..candidates.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
-    let mut tables: Vec<_> = pairs.map(table).filter(|table| table.0 > LEAST_INTERACTION.powi(2)).collect();
+    let mut tables: Vec<_> =
+        all_pairs(candidates.len()).map(table).filter(|table| table.0 > LEAST_INTERACTION.powi(2)).collect();
     tables.sort_by(|a, b| b.0.total_cmp(&a.0));
     tables.into_iter().take(MOST_PAIRS).map(|table| table.1).collect()
 }
@@ -114,7 +115,8 @@ impl Stack {
         let pooled: Vec<Pooling> = (0..columns.len())
             .map(|at| Pooling::new(columns, rows, at, most(at)).filled(columns.is_ordered(at)))
             .collect();
-        let (derived, _) = self.derived(summary, rows);
+        let slotted = &columns.slotted(rows);
+        let (derived, _) = self.derived(summary, slotted);
         let mut leftovers = Vec::new();
         for &class in classes {
             let direction: Vec<f64> = (0..summary.classes()).map(|other| f64::from(other == class)).collect();
@@ -122,7 +124,7 @@ impl Stack {
             let mut left = vec![vec![0.0; rows.len()]; columns.len()];
             for (member, forest) in self.forests(summary) {
                 let bags = if member == Member::RandomTrees { 1 } else { forest.bags as usize };
-                let parts = self.forest_credits(summary, (member, forest), (rows, &derived), &towards, bags);
+                let parts = self.forest_credits(summary, (member, forest), (slotted, &derived), &towards, bags);
                 for (at, pooled) in pooled.iter().enumerate() {
                     let curves =
                         Vec::from_iter(parts.iter().map(|part| means(&pooled.of_row, pooled.size, &part[at], weights)));

@@ -1,5 +1,6 @@
 //! `auto`: a stacked ensemble. Fits its members, and their weights on out-of-fold predictions.
 
+mod bagging;
 mod compact;
 mod counting;
 mod effects;
@@ -7,6 +8,8 @@ mod member;
 mod record;
 mod stack;
 mod weights;
+
+use std::collections::BTreeMap;
 
 use super::boosting::additive::{model_of, own_tables, strongest, to_six_decimals};
 use super::boosting::bag::Bag;
@@ -58,6 +61,16 @@ pub struct Auto {
     pub compact: bool,
 }
 
+/// The settings of a member that is boosted trees.
+fn options_of(member: Member, is_compact: bool) -> BoostingOptions {
+    let full = match member {
+        Member::Trees => BoostingOptions::SHARP_TREES,
+        Member::DerivedTrees => BoostingOptions::DERIVED_TREES,
+        _ => BoostingOptions::TREES,
+    };
+    if is_compact { compact::options(&full) } else { full }
+}
+
 /// What the bags have added to the rows that they hold out, by row and output, since their scores were `before`.
 fn gained<'a>(bags: &[Bag<'_>], before: impl Iterator<Item = &'a f32>) -> Vec<f64> {
     bags.iter().flat_map(Bag::held_out_scores).zip(before).map(|(after, before)| f64::from(after - before)).collect()
@@ -99,6 +112,7 @@ impl Auto {
             vec![(Member::Additive, gained(&tables.bags, from_prior.iter().flat_map(Bag::held_out_scores)))];
 
         let residuals = Residuals::new(&mut tables.bags);
+        tables.bags.iter_mut().for_each(|bag| bag.derivatives = Vec::new());
         let strongest = strongest(training, columns, &signs, &tables, &residuals)?;
         let rate_numbers = if self.compact { compact::RATE_NUMBERS } else { RATE_NUMBERS };
         let (derived, OutOfFold { groups: derived_groups, mut discriminant }) =
@@ -109,21 +123,28 @@ impl Auto {
         let bytes_a_forest = if self.compact { compact::TREE_BYTES / 3 * from_prior.len() } else { bytes / 5 };
 
         let kinds = [
-            (Member::Interactions, &BoostingOptions::TREES, &tables.bags, 20..35),
-            (Member::Trees, &BoostingOptions::SHARP_TREES, &from_prior, 35..60),
-            (Member::DerivedTrees, &BoostingOptions::DERIVED_TREES, &from_prior, 60..80),
+            (Member::Interactions, &tables.bags, 20..35),
+            (Member::Trees, &from_prior, 35..60),
+            (Member::DerivedTrees, &from_prior, 60..80),
         ];
         // A lone bag leaves threads idle, so its forests then grow side by side, and the slowest reports the progress.
         let is_side_by_side = matches!(&from_prior[..], [only] if only.scores.len() <= MOST_SCORES_SIDE_BY_SIDE);
+        // On a long table all the trees have the same groups, and share their matrix.
+        let mut matrices = BTreeMap::new();
+        let mut matrix_with = |groups: usize| {
+            let groups = groups.clamp(FEWEST_GROUPS, MOST_BINS + 1);
+            matrices.entry(groups).or_insert_with(|| BinnedMatrix::new(columns, folds, &signs, groups)).clone()
+        };
+        let of_kinds =
+            kinds.each_ref().map(|kind| matrix_with(folds.len() / options_of(kind.0, self.compact).rows_per_group));
         let grow = |kind: usize| {
-            let (member, options, starts, progress) = kinds[kind].clone();
-            let options = if self.compact { compact::options(options) } else { *options };
-            let groups = (folds.len() / options.rows_per_group).clamp(FEWEST_GROUPS, MOST_BINS + 1);
+            let (member, starts, progress) = kinds[kind].clone();
+            let options = options_of(member, self.compact);
             let (derived, favoured) = match member {
                 Member::DerivedTrees => (&derived_groups[..], &with_derived),
                 _ => (&[][..], &strongest),
             };
-            let matrix = BinnedMatrix::new(columns, folds, &signs, groups).with_derived(derived);
+            let matrix = of_kinds[kind].clone().with_derived(derived);
             let (mut bags, stream) = (starts.clone(), progress.start as u64);
             let progress = if !is_side_by_side {
                 progress
@@ -147,7 +168,7 @@ impl Auto {
             boosted.iter().zip(gains).filter(|own| !own.0.1.trees.is_empty()).map(|(own, gains)| (own.0, gains)),
         );
 
-        let matrix = BinnedMatrix::new(columns, folds, &signs, MOST_BINS + 1);
+        let matrix = if self.compact { of_kinds[0].clone() } else { matrix_with(MOST_BINS + 1) };
         let random = RandomTrees { training, columns, matrix: &matrix, folds };
         let mut random_trees = 0;
         if !self.compact && !random.usable().is_empty() {

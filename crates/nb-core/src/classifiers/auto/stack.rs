@@ -5,6 +5,7 @@ use super::member::Member;
 use crate::binning::summary::TrainingSummary;
 use crate::classifiers::boosting::additive::{AdditiveModel, corrected_prior, fitted_terms};
 use crate::classifiers::boosting::derived::{Derived, DerivedColumn};
+use crate::classifiers::boosting::fine_bins::SlottedRows;
 use crate::classifiers::boosting::loss::Outputs;
 use crate::classifiers::boosting::tree::{Forest, RandomForest};
 use crate::classifiers::naive_bayes::Prior;
@@ -96,11 +97,9 @@ impl Stack {
     }
 
     /// The derived columns, and the discriminant's scores by row and output.
-    pub(super) fn derived(&self, summary: &TrainingSummary, rows: RowsView<'_>) -> (Vec<DerivedColumn>, Vec<f64>) {
-        let columns = self.additive.columns(summary);
-        let scores =
-            self.derived.discriminant.as_ref().map_or(Vec::new(), |discriminant| discriminant.scores(columns, rows));
-        (self.derived.columns(columns, rows, &scores), scores)
+    pub(super) fn derived(&self, summary: &TrainingSummary, rows: &SlottedRows<'_>) -> (Vec<DerivedColumn>, Vec<f64>) {
+        let scores = self.derived.discriminant.as_ref().map_or(Vec::new(), |discriminant| discriminant.scores(rows));
+        (self.derived.columns(self.additive.columns(summary), rows, &scores), scores)
     }
 
     /// A forest's Shapley values in so many parts, times its weight, each by attribute and line.
@@ -108,14 +107,14 @@ impl Stack {
         &self,
         summary: &TrainingSummary,
         (member, forest): (Member, &Forest),
-        (rows, derived): (RowsView<'_>, &[DerivedColumn]),
+        (rows, derived): (&SlottedRows<'_>, &[DerivedColumn]),
         towards: &Towards,
         parts: usize,
     ) -> Vec<Vec<Vec<f64>>> {
         let columns = self.additive.columns(summary);
         let mut parts = forest.credits(columns, (rows, derived), towards, parts);
         for credits in &mut parts {
-            self.derived.share(columns, rows, &towards.rows, credits);
+            self.derived.share(rows, &towards.rows, credits);
             credits.iter_mut().flatten().for_each(|credit| *credit *= self.weight(member));
         }
         parts
@@ -142,10 +141,11 @@ impl Scorer for Stack {
         let mut scores = Prior::Frequency.logs(summary).repeat(rows.len());
         add_scaled(&mut scores, 1.0, &self.intercept(summary));
         let mut add = |member: Member, evidence: Vec<f64>| add_scaled(&mut scores, self.weight(member), &evidence);
-        add(Member::Additive, self.additive.evidence(summary, rows));
-        let (derived, discriminant) = self.derived(summary, rows);
+        let slotted = &self.additive.columns(summary).slotted(rows);
+        add(Member::Additive, self.additive.evidence(summary, slotted));
+        let (derived, discriminant) = self.derived(summary, slotted);
         for (member, forest) in self.forests(summary) {
-            add(member, forest.evidence(self.additive.columns(summary), rows, &derived));
+            add(member, forest.evidence(self.additive.columns(summary), slotted, &derived));
         }
         add(Member::Discriminant, Outputs::new(summary).by_class(&discriminant, summary.classes()));
         self.counting().for_each(|(member, model)| add(member, model.evidence(rows)));
@@ -158,6 +158,7 @@ impl Scorer for Stack {
     }
 
     fn credit_trees(&self, summary: &TrainingSummary, rows: RowsView<'_>, towards: &Towards) -> Option<Vec<Vec<f64>>> {
+        let rows = &self.additive.columns(summary).slotted(rows);
         let (derived, _) = self.derived(summary, rows);
         let of_forest = |forest| self.forest_credits(summary, forest, (rows, &derived), towards, 1);
         self.forests(summary).flat_map(of_forest).reduce(|mut sums, own| {

@@ -1,6 +1,6 @@
 //! Spreads one bag's rows over the threads. The blocks follow from the table alone, so no sum depends on the threads.
 
-use std::ops::Range;
+use std::ops::{AddAssign, Range};
 use std::sync::{Mutex, PoisonError};
 
 use crate::Training;
@@ -23,33 +23,39 @@ impl<'a> Blocks<'a> {
         Self { training, rows: if rows > MOST_UNDIVIDED { BLOCK_ROWS } else { MOST_UNDIVIDED } }
     }
 
-    /// Calls `work` with each block's first row and its part of some data.
-    pub fn each<T: Send>(self, mut parts: impl ExactSizeIterator<Item = T>, work: impl Fn(usize, T) + Sync) {
-        if parts.len() < 2 {
-            return parts.next().into_iter().for_each(|part| work(0, part));
-        }
-        let parts: Vec<Mutex<Option<T>>> = parts.map(|part| Mutex::new(Some(part))).collect();
-        self.training.map(parts.len(), |at| {
-            let part = parts[at].lock().unwrap_or_else(PoisonError::into_inner).take();
-            part.into_iter().for_each(|part| work(at * self.rows, part));
-        });
+    /// The same rows in blocks that each have so many sums of their own.
+    pub fn for_sums(self, size: usize) -> Self {
+        Self { rows: self.rows.max(ROWS_A_SUM * size), ..self }
     }
 
-    /// So many sums, to which `add` adds each block of so many items.
-    pub fn summed(self, items: usize, size: usize, add: impl Fn(Range<usize>, &mut [f32]) + Sync) -> Vec<f32> {
-        let length = self.rows.max(ROWS_A_SUM * size);
-        let of_block = |at: usize| {
-            let mut sums = vec![0.0; size];
-            add(at * length..items.min((at + 1) * length), &mut sums);
-            sums
-        };
-        if items <= length {
-            return of_block(0);
+    /// What `work` makes of each block's first row and its part of some data.
+    pub fn map<T: Send, R: Send + Sync>(
+        self,
+        parts: impl ExactSizeIterator<Item = T>,
+        work: impl Fn(usize, T) -> R + Sync,
+    ) -> Vec<R> {
+        if parts.len() < 2 {
+            return parts.map(|part| work(0, part)).collect();
         }
-        let joined = |mut sums: Vec<f32>, more: Vec<f32>| {
-            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-            sums
+        let parts: Vec<Mutex<Option<T>>> = parts.map(|part| Mutex::new(Some(part))).collect();
+        let of_block = |at: usize| {
+            let part = parts[at].lock().unwrap_or_else(PoisonError::into_inner).take();
+            part.map(|part| work(at * self.rows, part))
         };
-        self.training.map(items.div_ceil(length), of_block).into_iter().reduce(joined).unwrap_or_default()
+        self.training.map(parts.len(), of_block).into_iter().flatten().collect()
     }
+
+    /// The blocks of these rows.
+    pub fn of(self, rows: Range<usize>) -> impl ExactSizeIterator<Item = Range<usize>> {
+        rows.clone().step_by(self.rows).map(move |first| first..rows.end.min(first + self.rows))
+    }
+}
+
+/// Adds up the blocks' sums.
+pub fn total<T: Copy + AddAssign>(of_blocks: Vec<Vec<T>>) -> Vec<T> {
+    let joined = |mut sums: Vec<T>, more: Vec<T>| {
+        sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+        sums
+    };
+    of_blocks.into_iter().reduce(joined).unwrap_or_default()
 }

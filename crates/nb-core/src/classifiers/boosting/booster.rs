@@ -15,12 +15,26 @@ const LEAST_GAIN_A_ROW: f64 = 1e-5;
 /// What one bag learns, a round at a time.
 pub trait WeakLearner: Send + Sync {
     /// What is needed to return to a round.
-    type Checkpoint;
+    type Checkpoint: Sync;
 
-    /// Takes one step from the bag's gradients. Returns whether there is room for another.
+    /// Takes one step from the bag's scores. Returns whether there is room for another.
     fn round(&mut self, bag: &mut Bag<'_>) -> bool;
     fn checkpoint(&self) -> Self::Checkpoint;
-    fn restore(&mut self, checkpoint: Self::Checkpoint);
+    /// Also takes the later rounds out of the bag's scores.
+    fn restore(&mut self, checkpoint: &Self::Checkpoint, bag: &mut Bag<'_>);
+}
+
+fn in_each_bag<L: WeakLearner, T: Default + Send + Sync>(
+    training: &Training<'_>,
+    bags: &mut [Bag<'_>],
+    learners: &mut [L],
+    work: impl Fn(usize, &mut Bag<'_>, &mut L) -> T + Sync,
+) -> Result<Vec<T>, Error> {
+    let each: Vec<_> = bags.iter_mut().zip(learners).map(Mutex::new).collect();
+    training.map_until_cancelled(each.len(), |at| {
+        let (bag, learner) = &mut *each[at].lock().unwrap_or_else(PoisonError::into_inner);
+        work(at, bag, learner)
+    })
 }
 
 /// Leaves every bag at the round in which their held-out rows together did best. `progress` is this run's part of the
@@ -32,27 +46,21 @@ pub fn boost<L: WeakLearner>(
     options: &BoostingOptions,
     progress: Range<usize>,
 ) -> Result<usize, Error> {
-    let checkpoints = |bags: &[Bag<'_>], learners: &[L]| -> Vec<_> {
-        bags.iter().zip(learners).map(|(bag, learner)| (bag.scores.clone(), learner.checkpoint())).collect()
-    };
+    let checkpoints = |learners: &[L]| Vec::from_iter(learners.iter().map(L::checkpoint));
     let weight: f64 = bags.iter().flat_map(|bag| &bag.folds.weights[bag.held_out.clone()]).sum();
     let mut least: f64 = bags.iter().map(Bag::held_out_loss).sum();
-    let mut best = checkpoints(bags, learners);
+    let mut best = checkpoints(learners);
     let mut best_round = 0;
     let mut last_progress = (0, least);
     for round in 1..=options.max_rounds {
         if !progress.is_empty() {
             training.progress(progress.start + progress.len() * round / options.max_rounds, 100)?;
         }
-        let each: Vec<_> = bags.iter_mut().zip(learners.iter_mut()).map(Mutex::new).collect();
-        let results = training.map_until_cancelled(each.len(), |at| {
-            let (bag, learner) = &mut *each[at].lock().unwrap_or_else(PoisonError::into_inner);
-            bag.refresh();
-            (learner.round(bag), bag.held_out_loss())
-        })?;
+        let results =
+            in_each_bag(training, bags, learners, |_, bag, learner| (learner.round(bag), bag.held_out_loss()))?;
         let loss: f64 = results.iter().map(|result| result.1).sum();
         if loss < least {
-            (least, best, best_round) = (loss, checkpoints(bags, learners), round);
+            (least, best, best_round) = (loss, checkpoints(learners), round);
         }
         if last_progress.1 - loss > LEAST_GAIN * loss + LEAST_GAIN_A_ROW * weight {
             last_progress = (round, loss);
@@ -61,9 +69,6 @@ pub fn boost<L: WeakLearner>(
             break;
         }
     }
-    for ((bag, learner), (scores, checkpoint)) in bags.iter_mut().zip(learners).zip(best) {
-        bag.scores = scores;
-        learner.restore(checkpoint);
-    }
+    in_each_bag(training, bags, learners, |at, bag, learner| learner.restore(&best[at], bag))?;
     Ok(best_round)
 }

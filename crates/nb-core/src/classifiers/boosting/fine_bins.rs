@@ -2,6 +2,7 @@
 
 use discretize::{Cuts, Discretizer, Histogram, quantiles};
 
+use super::cells::Cells;
 use crate::binning::contingency::ContingencyTable;
 use crate::binning::shrinkage::{HEAVY, ThinBins};
 use crate::binning::summary::TrainingSummary;
@@ -19,6 +20,12 @@ pub struct FineBins<'a> {
     pub fine: &'a [Option<ContingencyTable>],
 }
 
+/// Rows with their slots in every attribute, which are found once for all the parts of a model.
+pub struct SlottedRows<'a> {
+    pub view: RowsView<'a>,
+    pub slots: Vec<Cells>,
+}
+
 /// Up to `most` fine bins for each numeric attribute that has no bins yet.
 pub fn fine_bins(binned: &Binned<'_>, most: usize) -> Result<Vec<Option<ContingencyTable>>, Error> {
     let training = binned.training;
@@ -27,6 +34,7 @@ pub fn fine_bins(binned: &Binned<'_>, most: usize) -> Result<Vec<Option<Continge
         else {
             return None;
         };
+        let column = &*column.for_one_use();
         Some(training.with_histogram(column, |histogram| {
             ContingencyTable::of_bins(column, histogram, fine_cuts(histogram, most), training)
         }))
@@ -122,10 +130,12 @@ impl<'a> FineBins<'a> {
     }
 
     /// Each row's slot.
-    pub fn slots(self, rows: RowsView<'_>, attribute: usize) -> Vec<u32> {
-        let mut codes = self.codes(rows, attribute);
-        codes.iter_mut().for_each(|code| *code = slot(*code) as u32);
-        codes
+    pub fn slots(self, rows: RowsView<'_>, attribute: usize) -> Cells {
+        Cells::new(self.size(attribute), self.codes(rows, attribute).into_iter().map(|code| slot(code) as u32))
+    }
+
+    pub fn slotted(self, view: RowsView<'_>) -> SlottedRows<'_> {
+        SlottedRows { view, slots: (0..self.len()).map(|attribute| self.slots(view, attribute)).collect() }
     }
 
     /// A group below `most` for each slot. Bins join in runs, after group 0 for missing. The

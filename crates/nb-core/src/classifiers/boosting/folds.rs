@@ -5,9 +5,11 @@
 //! one fold however heavy it is.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
+use super::cells::Cells;
 use super::fine_bins::FineBins;
 use super::loss::Outputs;
 use crate::data::view::RowsView;
@@ -27,13 +29,15 @@ pub struct Folds {
     /// Each stands for those that were merged with it.
     pub rows: Vec<u32>,
     pub labels: Vec<u32>,
+    /// Each row's [target](Outputs::target).
+    pub targets: Vec<u32>,
     pub weights: Vec<f64>,
     /// A number that the rows share which must stay on one side: a group's, or else duplicates.
     pub units: Vec<u64>,
     /// Whether any of them is not 1.
-    is_weighted: bool,
+    pub is_weighted: bool,
     /// By attribute and row.
-    pub slots: Vec<Vec<u32>>,
+    pub slots: Vec<Cells>,
     /// The rows of each fold.
     pub all: Vec<Range<usize>>,
     /// Each of the first so many folds is held out by one bag.
@@ -48,13 +52,14 @@ struct MergedRow {
     hash: u64,
     group: u32,
     label: u32,
+    /// Its place among the training rows, or the validation's.
     row: u32,
     weight: f64,
 }
 
-fn merge(training: &Training<'_>, columns: FineBins<'_>) -> Vec<MergedRow> {
+fn merge(training: &Training<'_>, columns: FineBins<'_>, slots: &[Cells]) -> Vec<MergedRow> {
     let mut hashes = vec![mix(training.seed); training.rows.len()];
-    for index in 0..columns.len() {
+    for (index, slots) in slots.iter().enumerate() {
         // Categories go by their rank in training: test rows can shift their numbers, and formats spell them differently.
         let mut seen = 1;
         let key = |(slot, weight): (usize, f64)| {
@@ -62,23 +67,26 @@ fn merge(training: &Training<'_>, columns: FineBins<'_>) -> Vec<MergedRow> {
             if slot < 2 || columns.is_ordered(index) { slot as u64 } else { seen }
         };
         let keys: Vec<u64> = columns.weights(index).into_iter().enumerate().map(key).collect();
-        let slots = columns.slots(training.view(), index);
-        hashes.iter_mut().zip(slots).for_each(|(hash, slot)| *hash = mix(*hash ^ keys[slot as usize]));
+        hashes.iter_mut().zip(slots.iter()).for_each(|(hash, slot)| *hash = mix(*hash ^ keys[slot]));
     }
     let holdout = training.data.holdout();
     let single = |(at, hash): (usize, u64)| {
         let weight = training.weights().map_or(1.0, |weights| weights[at]);
-        let row = training.rows[at];
-        let group = holdout.groups.as_ref().map_or(0, |groups| groups[row as usize]);
-        MergedRow { hash, group, label: training.labels[at], row, weight }
+        let group = holdout.groups.as_ref().map_or(0, |groups| groups[training.rows[at] as usize]);
+        MergedRow { hash, group, label: training.labels[at], row: at as u32, weight }
     };
     let mut rows: Vec<MergedRow> = hashes.into_iter().enumerate().map(single).collect();
-    rows.sort_unstable_by(|a, b| a.hash.cmp(&b.hash).then_with(|| training.data.compare_rows(a.row, b.row)));
+    let stored = |row: &MergedRow| training.rows[row.row as usize];
+    rows.sort_unstable_by(|a, b| a.hash.cmp(&b.hash).then_with(|| training.data.compare_rows(stored(a), stored(b))));
     if training.weighting == Weighting::Relative || holdout.groups.is_some() || holdout.times.is_some() {
         return rows;
     }
-    let joined = |equal: &[MergedRow]| MergedRow { weight: equal.iter().map(|row| row.weight).sum(), ..equal[0] };
-    rows.chunk_by(|a, b| (a.hash, a.label) == (b.hash, b.label)).map(joined).collect()
+    rows.dedup_by(|later, first| {
+        let is_equal = (later.hash, later.label) == (first.hash, first.label);
+        first.weight += if is_equal { later.weight } else { 0.0 };
+        is_equal
+    });
+    rows
 }
 
 /// Deals sets of duplicates in turn, class by class.
@@ -124,13 +132,13 @@ fn deal_groups(merged: &[MergedRow], count: usize) -> Vec<Vec<MergedRow>> {
 }
 
 /// Takes out the latest rows, unless all have one time. A group goes by its last row.
-fn take_latest(merged: &mut Vec<MergedRow>, times: &[f64], has_groups: bool) -> Vec<MergedRow> {
+fn take_latest(merged: &mut Vec<MergedRow>, time_of: impl Fn(&MergedRow) -> f64, has_groups: bool) -> Vec<MergedRow> {
     let mut ends = HashMap::<u32, f64>::default();
     for row in merged.iter().filter(|_| has_groups) {
         let end = ends.entry(row.group).or_insert(f64::MIN);
-        *end = end.max(times[row.row as usize]);
+        *end = end.max(time_of(row));
     }
-    let time = |row: &MergedRow| ends.get(&row.group).copied().unwrap_or(times[row.row as usize]);
+    let time = |row: &MergedRow| ends.get(&row.group).copied().unwrap_or(time_of(row));
     let mut rising: Vec<(f64, f64)> = merged.iter().map(|row| (time(row), row.weight)).collect();
     rising.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut left = LATEST_SHARE * rising.iter().map(|row| row.1).sum::<f64>();
@@ -158,22 +166,11 @@ fn validation_rows(training: &Training<'_>, columns: FineBins<'_>) -> Vec<Merged
     rows
 }
 
-/// What `cells` makes of some of the validation's rows, and then of some of the dataset's.
-fn read<T: Copy>(
-    training: &Training<'_>,
-    (given, own): (&[u32], &[u32]),
-    cells: impl Fn(RowsView<'_>) -> Vec<T>,
-) -> Vec<T> {
-    let own = cells(RowsView::Stored(training.data, own));
-    let Some(validation) = &training.data.holdout().validation else { return own };
-    let all = cells(RowsView::Queried(&validation.query));
-    given.iter().map(|&row| all[row as usize]).chain(own).collect()
-}
-
 impl Folds {
     pub fn new(training: &Training<'_>, columns: FineBins<'_>) -> Self {
         let holdout = training.data.holdout();
-        let mut merged = merge(training, columns);
+        let unmerged = training.map(columns.len(), |index| columns.slots(training.view(), index));
+        let mut merged = merge(training, columns, &unmerged);
         // A small table cannot spare a fifth of its rows, and a large one need not.
         let small = merged.len() < 5000;
         let count = if small || merged.len() > ROWS_OVER_BAGS / 2 { 10 } else { 5 };
@@ -181,13 +178,15 @@ impl Folds {
         let mut first = validation_rows(training, columns);
         let given = first.len();
         if let (0, Some(times)) = (given, &holdout.times) {
-            first = take_latest(&mut merged, times, holdout.groups.is_some());
+            let time_of = |row: &MergedRow| times[training.rows[row.row as usize] as usize];
+            first = take_latest(&mut merged, time_of, holdout.groups.is_some());
         }
         let bags = if first.is_empty() { affordable } else { 1 };
         let mut folds = match holdout.groups {
             Some(_) => deal_groups(&merged, count),
             None => deal_rows(&merged, count, training.weighting == Weighting::Relative),
         };
+        drop(merged);
         folds.insert(0, first);
         folds.retain(|fold| !fold.is_empty());
         let mut end = 0;
@@ -195,19 +194,32 @@ impl Folds {
             end += fold.len();
             end - fold.len()..end
         };
-        let all = folds.concat();
-        let rows: Vec<u32> = all.iter().map(|row| row.row).collect();
+        let all = || folds.iter().flatten();
+        let mut rows: Vec<u32> = all().map(|row| row.row).collect();
+        let unmerged: Vec<Mutex<Option<Cells>>> = unmerged.into_iter().map(|slots| Mutex::new(Some(slots))).collect();
+        let in_folds = |index: usize| {
+            let validation =
+                holdout.validation.as_ref().map(|given| columns.slots(RowsView::Queried(&given.query), index));
+            // Taken, so that a long table's slots are not all held twice.
+            let own = unmerged[index].lock().unwrap_or_else(PoisonError::into_inner).take();
+            let parts = [(validation, &rows[..given]), (own, &rows[given..])];
+            let mut slots = Vec::with_capacity(rows.len());
+            for (all, rows) in parts.iter().filter_map(|(all, rows)| Some((all.as_ref()?, rows))) {
+                slots.extend(rows.iter().map(|&row| all.get(row as usize) as u32));
+            }
+            Cells::new(columns.size(index), slots)
+        };
+        let slots = training.map(columns.len(), in_folds);
+        rows[given..].iter_mut().for_each(|row| *row = training.rows[*row as usize]);
+        let outputs = Outputs::new(columns.summary);
         Self {
-            slots: training
-                .map(columns.len(), |index| read(training, rows.split_at(given), |rows| columns.slots(rows, index))),
-            labels: all.iter().map(|row| row.label).collect(),
-            weights: all.iter().map(|row| row.weight).collect(),
-            units: all
-                .iter()
-                .map(|row| if holdout.groups.is_some() { mix(row.group.into()) } else { row.hash })
-                .collect(),
-            is_weighted: all.iter().any(|row| row.weight != 1.0),
-            outputs: Outputs::new(columns.summary),
+            slots,
+            labels: all().map(|row| row.label).collect(),
+            targets: all().map(|row| outputs.target(row.label)).collect(),
+            weights: all().map(|row| row.weight).collect(),
+            units: all().map(|row| if holdout.groups.is_some() { mix(row.group.into()) } else { row.hash }).collect(),
+            is_weighted: all().any(|row| row.weight != 1.0),
+            outputs,
             all: folds.iter().map(range).collect(),
             bags: bags.min(folds.len()),
             learnable: given..rows.len(),
@@ -217,7 +229,11 @@ impl Folds {
 
     /// What `cells` makes of all its rows.
     pub fn read<T: Copy>(&self, training: &Training<'_>, cells: impl Fn(RowsView<'_>) -> Vec<T>) -> Vec<T> {
-        read(training, self.rows.split_at(self.learnable.start), cells)
+        let (given, own) = self.rows.split_at(self.learnable.start);
+        let own = cells(RowsView::Stored(training.data, own));
+        let Some(validation) = &training.data.holdout().validation else { return own };
+        let all = cells(RowsView::Queried(&validation.query));
+        given.iter().map(|&row| all[row as usize]).chain(own).collect()
     }
 
     /// Whether what is fitted for one fold's rows may learn from another fold. If only one is held out, nothing may
@@ -233,6 +249,10 @@ impl Folds {
 
     pub fn len(&self) -> usize {
         self.rows.len()
+    }
+
+    pub fn learnt_weight(&self) -> f64 {
+        self.weights[self.learnable.clone()].iter().sum()
     }
 
     pub fn weight_of(&self, rows: &[u32]) -> f64 {

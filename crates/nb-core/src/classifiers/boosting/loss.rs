@@ -2,7 +2,11 @@
 
 use super::with_outputs;
 use crate::binning::summary::TrainingSummary;
-use crate::math::log_loss::{logistic_derivatives, softmax_derivatives, softmax_loss};
+use crate::math::log_loss::logistic_derivatives;
+use crate::math::{lanes, single};
+
+/// So many rows are worked on together, so that their exponentials fill the processor's vectors.
+const RUN: usize = 256;
 
 /// A loss over rows that each have a score for every output. A row's target is the position of its class among the
 /// outputs, or past them for the reference class.
@@ -10,8 +14,8 @@ pub trait Loss: Sync {
     /// Writes, for each row, its gradient in each output and then its hessian in each.
     fn derivatives(&self, scores: &[f32], targets: &[u32], weights: &[f64], derivatives: &mut [f32]);
 
-    /// The loss of one row of weight 1.
-    fn of_row(&self, scores: &[f32], target: u32) -> f32;
+    /// The loss of these rows together.
+    fn summed(&self, scores: &[f32], targets: &[u32], weights: &[f64]) -> f64;
 
     /// What its hessians have been multiplied by, to keep a step from overshooting.
     fn damping(&self) -> f32 {
@@ -30,33 +34,80 @@ fn all_logistic_derivatives(scores: &[f32], targets: &[u32], weights: &[f64], de
     }
 }
 
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx2", "x86_64+avx2"))]
+fn logistic_loss(scores: &[f32], targets: &[u32], weights: &[f64]) -> f64 {
+    let (mut total, mut losses) = (0.0, [0.0; RUN]);
+    for (scores, (targets, weights)) in scores.chunks(RUN).zip(targets.chunks(RUN).zip(weights.chunks(RUN))) {
+        for ((loss, &score), (&target, &weight)) in losses.iter_mut().zip(scores).zip(targets.iter().zip(weights)) {
+            let shortfall = if (score > 0.0) == (target == 0) { 0.0 } else { score.abs() };
+            *loss = weight as f32 * (shortfall + single::log(1.0 + single::exp_of_negative(-score.abs())));
+        }
+        total += f64::from(lanes::sum(&losses[..scores.len()]));
+    }
+    total
+}
+
 impl Loss for Logistic {
     fn derivatives(&self, scores: &[f32], targets: &[u32], weights: &[f64], derivatives: &mut [f32]) {
         all_logistic_derivatives(scores, targets, weights, derivatives);
     }
 
-    fn of_row(&self, scores: &[f32], target: u32) -> f32 {
-        softmax_loss([scores[0], 0.0].into_iter(), if target == 0 { scores[0] } else { 0.0 })
+    fn summed(&self, scores: &[f32], targets: &[u32], weights: &[f64]) -> f64 {
+        logistic_loss(scores, targets, weights)
     }
 }
 
 /// More classes, with a score for each.
 pub struct Softmax;
 
+#[inline(always)]
+fn highest(scores: &[f32]) -> f32 {
+    scores.iter().fold(f32::MIN, |top, &score| if score > top { score } else { top })
+}
+
+/// Each class's odds against its row's likeliest.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx2", "x86_64+avx2"))]
+fn odds_against_top(scores: &[f32], outputs: usize) -> Vec<f32> {
+    let mut odds = scores.to_vec();
+    with_outputs!(outputs, width => for row in odds.chunks_exact_mut(width) {
+        let top = highest(row);
+        row.iter_mut().for_each(|score| *score -= top);
+    });
+    for odds in &mut odds {
+        *odds = single::exp_of_negative(*odds);
+    }
+    odds
+}
+
 impl Loss for Softmax {
     fn derivatives(&self, scores: &[f32], targets: &[u32], weights: &[f64], derivatives: &mut [f32]) {
-        with_outputs!(scores.len() / targets.len(), width => {
-            let rows = scores.chunks_exact(width).zip(targets.iter().zip(weights));
-            for (row, (scores, (&target, &weight))) in derivatives.chunks_exact_mut(2 * width).zip(rows) {
-                let (gradients, hessians) = row.split_at_mut(width);
-                softmax_derivatives(scores, target as usize, weight as f32, gradients, hessians);
-                hessians.iter_mut().for_each(|hessian| *hessian *= self.damping());
-            }
-        });
+        let outputs = scores.len() / targets.len().max(1);
+        let mut rows = targets.iter().zip(weights);
+        for (scores, derivatives) in scores.chunks(RUN * outputs).zip(derivatives.chunks_mut(RUN * 2 * outputs)) {
+            let odds = odds_against_top(scores, outputs);
+            with_outputs!(outputs, width => {
+                let run = odds.chunks_exact(width).zip(derivatives.chunks_exact_mut(2 * width));
+                for ((odds, derivatives), (&target, &weight)) in run.zip(&mut rows) {
+                    let (weight, scale) = (weight as f32, 1.0 / odds.iter().sum::<f32>());
+                    for output in 0..width {
+                        let chance = odds[output] * scale;
+                        derivatives[output] = -weight * chance;
+                        derivatives[width + output] = weight * chance * (1.0 - chance) * self.damping();
+                    }
+                    derivatives[target as usize] += weight;
+                }
+            });
+        }
     }
 
-    fn of_row(&self, scores: &[f32], target: u32) -> f32 {
-        softmax_loss(scores.iter().copied(), scores[target as usize])
+    fn summed(&self, scores: &[f32], targets: &[u32], weights: &[f64]) -> f64 {
+        let outputs = (scores.len() / targets.len().max(1)).max(1);
+        let odds = odds_against_top(scores, outputs);
+        let of_row = |row: usize| {
+            let (scores, odds) = (&scores[row * outputs..][..outputs], &odds[row * outputs..][..outputs]);
+            f64::from(highest(scores) - scores[targets[row] as usize] + single::log(odds.iter().sum())) * weights[row]
+        };
+        (0..targets.len()).map(of_row).sum()
     }
 
     /// All classes move at once, and the diagonal of the hessian does not know that.
@@ -119,6 +170,18 @@ impl Outputs {
 mod tests {
     use super::*;
 
+    #[test]
+    fn the_losses_agree_with_arithmetic() {
+        // The chances are 1/8, 2/8 and 5/8, and the row is of the second class.
+        let (scores, mut found) = ([1.0_f32, 2.0, 5.0].map(f32::ln), [0.0; 6]);
+        Softmax.derivatives(&scores, &[1], &[8.0], &mut found);
+        assert!(found.iter().zip([-1.0, 6.0, -5.0, 1.75, 3.0, 3.75]).all(|(a, b)| (a - b).abs() < 1e-5));
+        assert!((Softmax.summed(&scores, &[1], &[8.0]) - 8.0 * 4.0_f64.ln()).abs() < 1e-4);
+        // Odds of 3, for an event and for a row of the reference class.
+        let expected = (4.0_f64 / 3.0).ln() + 2.0 * 4.0_f64.ln();
+        assert!((Logistic.summed(&[3.0_f32.ln(); 2], &[0, u32::MAX], &[1.0, 2.0]) - expected).abs() < 1e-5);
+    }
+
     /// The derivatives must be those of the loss itself.
     #[test]
     fn derivatives_match_finite_differences() {
@@ -131,7 +194,7 @@ mod tests {
                 let [below, here, above] = [-0.1, 0.0, 0.1].map(|step| {
                     let mut moved = scores.to_vec();
                     moved[output] += step;
-                    loss.of_row(&moved, target)
+                    loss.summed(&moved, &[target], &[1.0]) as f32
                 });
                 assert!((found[output] - (below - above) / 0.2).abs() < 1e-3);
                 let hessian = (below - 2.0 * here + above) / 0.01;

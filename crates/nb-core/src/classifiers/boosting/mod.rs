@@ -9,6 +9,7 @@ pub(crate) mod additive;
 pub(crate) mod bag;
 mod blocks;
 mod booster;
+pub(crate) mod cells;
 pub(crate) mod derived;
 pub(crate) mod fine_bins;
 pub(crate) mod folds;
@@ -21,7 +22,7 @@ pub(crate) mod tree;
 /// Evaluates `$body` with `$width` a constant for the usual numbers of outputs, so that its loops unroll.
 macro_rules! with_outputs {
     ($outputs:expr, $width:ident => $body:expr) => {
-        crate::classifiers::boosting::with_outputs!($outputs, $width => $body, 1 3 4 5 6 7)
+        crate::classifiers::boosting::with_outputs!($outputs, $width => $body, 1 3 4 5 6 7 8 10)
     };
     ($outputs:expr, $width:ident => $body:expr, $($usual:literal)*) => {
         match $outputs {
@@ -34,3 +35,8 @@ macro_rules! with_outputs {
     };
 }
 use with_outputs;
+
+/// The places of every two of so many things, the lower first.
+pub(crate) fn all_pairs(count: usize) -> impl Iterator<Item = [usize; 2]> {
+    (0..count).flat_map(|second| (0..second).map(move |first| [first, second]))
+}

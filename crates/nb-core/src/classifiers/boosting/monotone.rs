@@ -9,6 +9,9 @@ use crate::{Binned, Column, Error};
 /// For each attribute, the sign of the only slope that the log odds may have.
 pub type Signs = Vec<Option<f64>>;
 
+/// The columns that are held rising and falling, and the class that this speaks of.
+pub type Held<'a> = ([&'a [String]; 2], Option<Positive>);
+
 pub fn check(rising: &[String], falling: &[String]) -> Result<(), Error> {
     rising
         .iter()

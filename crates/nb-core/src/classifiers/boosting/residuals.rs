@@ -82,7 +82,7 @@ impl<'a> Residuals<'a> {
         };
         let sides: Vec<f64> = weights.iter().map(side).collect();
         let mean = sides.iter().zip(&weights).map(|(side, weight)| side * weight).sum::<f64>() / total;
-        rows.iter().map(|&at| (sides[self.folds.slots[attribute][self.rows[at]] as usize] - mean) as f32).collect()
+        rows.iter().map(|&at| (sides[self.folds.slots[attribute].get(self.rows[at])] - mean) as f32).collect()
     }
 
     /// The columns of up to `most` pairs whose halves act together far beyond chance, strongest first. It is cheap

@@ -121,22 +121,26 @@ impl Moments {
         self.spread < 1e-125 && self.mean.abs() < 1e-100
     }
 
-    /// What [`of`](Self::of) gives for these rows of each column, in one pass over a matrix. Nothing for a column that
-    /// needs more care, as one with a gap does.
-    pub fn of_plain_columns(
-        columns: &[Option<&RankedColumn>],
-        rows: &[u32],
-        numbers: &mut Vec<f64>,
-    ) -> Vec<Option<Self>> {
-        let mut sums = vec![ShiftedSums::default(); columns.len()];
-        for block in rows.chunks(BLOCK_ROWS) {
-            for (column, sums) in columns.iter().zip(&mut sums) {
-                let Some(column) = column.filter(|_| sums.squares[0].is_finite()) else { continue };
-                column.values(block, numbers);
-                sums.add(numbers, 1.0);
+    /// By class and column, what [`of`](Self::of) gives for the class's rows, in one pass over a matrix. Nothing for a column
+    /// that needs more care, as one with a gap does.
+    pub fn of_plain_columns(columns: &[Option<&RankedColumn>], rows_by_class: &[Vec<u32>]) -> Vec<Vec<Option<Self>>> {
+        let (mut sums, mut numbers) =
+            (vec![vec![ShiftedSums::default(); columns.len()]; rows_by_class.len()], Vec::new());
+        let steps = rows_by_class.iter().map(Vec::len).max().unwrap_or(0).div_ceil(BLOCK_ROWS);
+        // The classes keep pace, so that where they are mixed they read the same part of the matrix.
+        for step in 0..steps {
+            for (rows, sums) in rows_by_class.iter().zip(&mut sums) {
+                let [start, end] =
+                    [step, step + 1].map(|end| (rows.len() * end / steps).next_multiple_of(LANES).min(rows.len()));
+                for (column, sums) in columns.iter().zip(sums).filter(|_| start < end) {
+                    let Some(column) = column.filter(|_| sums.squares[0].is_finite()) else { continue };
+                    column.values(&rows[start..end], &mut numbers);
+                    sums.add(&numbers, 1.0);
+                }
             }
         }
-        sums.iter().map(|sums| sums.moments(1.0).filter(|moments| !moments.is_tiny())).collect()
+        let moments = |sums: &ShiftedSums| sums.moments(1.0).filter(|moments| !moments.is_tiny());
+        sums.iter().map(|sums| sums.iter().map(moments).collect()).collect()
     }
 
     pub fn pooled(classes: &[Self]) -> Self {

@@ -72,10 +72,7 @@ pub(super) fn fit<'a>(
     let is_plain = training.weights().is_none() && settings.convention != Convention::Weka;
     let columns: Vec<_> = (0..training.data.columns.len()).map(&unbinned).collect();
     let is_matrix = columns.iter().flatten().any(|column| column.is_strided());
-    let at_once = training.map(if is_plain && is_matrix { rows_by_class.len() } else { 0 }, |class| {
-        SCRATCH
-            .with_borrow_mut(|scratch| Moments::of_plain_columns(&columns, &rows_by_class[class], &mut scratch.numbers))
-    });
+    let at_once = if is_plain && is_matrix { Moments::of_plain_columns(&columns, &rows_by_class) } else { Vec::new() };
     let measured = training.map(columns.len(), |index| {
         let column = unbinned(index)?;
         let precision = (settings.convention == Convention::Weka).then(|| weka_precision(training, column)).flatten();

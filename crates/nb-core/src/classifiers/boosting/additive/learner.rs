@@ -8,6 +8,9 @@ use super::steps::{self, Derivatives, make_rising, of_output};
 use crate::binning::direction::{LEAST_LOST_BY_SLOPE, MOST_KEPT};
 use crate::classifiers::boosting::bag::Bag;
 use crate::classifiers::boosting::booster::{WeakLearner, boost};
+use crate::classifiers::boosting::cells::Cells;
+use crate::classifiers::boosting::derived::grid::Grid;
+use crate::classifiers::boosting::folds::Folds;
 use crate::classifiers::boosting::options::BoostingOptions;
 use crate::{Error, Training};
 
@@ -21,7 +24,7 @@ pub enum TermShape {
 /// A table to fit, and each row's cell in it.
 pub struct AdditiveTerm<'a> {
     pub shape: TermShape,
-    pub cells: Cow<'a, [u32]>,
+    pub cells: Cow<'a, Cells>,
     pub size: usize,
     /// The cells that are [shrunk](steps::shrink), and the weight of every cell for their mean.
     pub shrunk: Vec<(usize, f64)>,
@@ -32,8 +35,20 @@ pub struct AdditiveTerm<'a> {
 
 impl AdditiveTerm<'_> {
     /// One that no cell of is shrunk.
-    pub fn plain(shape: TermShape, cells: Vec<u32>, size: usize) -> Self {
-        Self { shape, cells: cells.into(), size, shrunk: Vec::new(), weights: Vec::new(), heavy: Vec::new() }
+    fn plain(shape: TermShape, cells: Cells, size: usize) -> Self {
+        Self { shape, cells: Cow::Owned(cells), size, shrunk: Vec::new(), weights: Vec::new(), heavy: Vec::new() }
+    }
+
+    pub fn of_pair(grid: &PairGrid, folds: &Folds) -> Self {
+        Self::plain(TermShape::Pair(grid.clone()), grid.cells(&folds.slots), grid.size())
+    }
+
+    /// From its `values` for the rows in the folds. Its cells are slots, as an attribute's are.
+    pub fn of_formula(grid: &Grid, values: &[f64], folds: &Folds) -> Self {
+        let mut weights = vec![0.0; grid.size() + 1];
+        let slots = Cells::new(weights.len(), values.iter().map(|&value| u32::from(grid.group(value)) + 1));
+        slots.iter().zip(&folds.weights).for_each(|(slot, weight)| weights[slot] += weight);
+        Self::plain(TermShape::Ordered(ranks(&weights[2..]), None), slots, weights.len())
     }
 
     /// Whether the rows still pull against its constraint, far more than its table moves them.
@@ -75,8 +90,10 @@ impl WeakLearner for TableLearner<'_> {
     fn round(&mut self, bag: &mut Bag<'_>) -> bool {
         let outputs = bag.outputs();
         self.rate = (self.rate + self.options.rate_growth).min(1.0);
+        bag.refresh();
+        let mut last: Option<(&Cells, Vec<f32>)> = None;
         for ((term, tables), spreads) in self.terms.iter().zip(&mut *self.tables).zip(&mut *self.spreads) {
-            let sums = bag.histogram(&term.cells, term.size);
+            let sums = bag.sweep(last.as_ref().map(|last| (last.0, &last.1[..])), Some((&term.cells, term.size)));
             let mut moves = vec![0.0; term.size * outputs];
             for (output, (table, spread)) in tables.iter_mut().zip(spreads).enumerate() {
                 let mut sums = of_output(&sums, outputs, output);
@@ -105,8 +122,9 @@ impl WeakLearner for TableLearner<'_> {
                 moves[output..].iter_mut().step_by(outputs).zip(changes).for_each(|(slot, change)| *slot = change);
                 *table = next;
             }
-            bag.advance(&term.cells, &moves);
+            last = Some((&term.cells, moves));
         }
+        last.into_iter().for_each(|(cells, moves)| bag.advance(cells, &moves));
         true
     }
 
@@ -114,8 +132,13 @@ impl WeakLearner for TableLearner<'_> {
         self.tables.to_vec()
     }
 
-    fn restore(&mut self, checkpoint: Self::Checkpoint) {
-        self.tables.clone_from_slice(&checkpoint);
+    fn restore(&mut self, checkpoint: &Self::Checkpoint, bag: &mut Bag<'_>) {
+        let outputs = bag.outputs();
+        for ((term, now), then) in self.terms.iter().zip(&*self.tables).zip(checkpoint).filter(|own| own.0.1 != own.1) {
+            let step = |at: usize| (then[at % outputs][at / outputs] - now[at % outputs][at / outputs]) as f32;
+            bag.advance(&term.cells, &Vec::from_iter((0..term.size * outputs).map(step)));
+        }
+        self.tables.clone_from_slice(checkpoint);
     }
 }
 
@@ -165,7 +188,7 @@ impl<'a> TableFit<'a> {
         let weights = &self.bags[bag].folds.weights;
         let total: f64 = weights.iter().sum();
         let mean = |table: &Vec<f64>| {
-            cells.iter().zip(weights).map(|(&cell, weight)| table[cell as usize] * weight).sum::<f64>() / total
+            cells.iter().zip(weights).map(|(cell, weight)| table[cell] * weight).sum::<f64>() / total
         };
         let means: Vec<f64> = tables.iter().map(mean).collect();
         let step =
@@ -234,9 +257,9 @@ impl<'a> TableFit<'a> {
         };
         for _ in 0..self.rounds.div_ceil(3) {
             training.go_on()?;
-            whole.refresh();
             learner.round(&mut whole);
         }
+        whole.derivatives = Vec::new();
         Ok(Some(whole))
     }
 }

@@ -1,11 +1,14 @@
 //! The additive model: one table for each column, and for a few pairs of columns.
 
+mod bagging;
 mod learner;
 mod model;
 mod pairs;
 mod record;
 mod selection;
 mod steps;
+
+use std::borrow::Cow;
 
 use super::bag::Bag;
 use super::fine_bins::{FineBins, MOST_BINS, fine_bins};
@@ -123,7 +126,7 @@ pub(crate) fn own_tables<'a>(
             } else {
                 TermShape::Unordered
             },
-            cells: folds.slots[attribute].as_slice().into(),
+            cells: Cow::Borrowed(&folds.slots[attribute]),
             size: columns.size(attribute),
             shrunk,
             weights: columns.weights(attribute),

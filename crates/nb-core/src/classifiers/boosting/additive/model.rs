@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::pairs::PairGrid;
 use crate::binning::contingency::ContingencyTable;
 use crate::binning::summary::TrainingSummary;
+use crate::classifiers::boosting::cells::Cells;
 use crate::classifiers::boosting::derived::grid::Grid;
-use crate::classifiers::boosting::fine_bins::{FineBins, count};
+use crate::classifiers::boosting::fine_bins::{FineBins, SlottedRows, count};
 use crate::classifiers::boosting::folds::Folds;
 use crate::classifiers::boosting::loss::Outputs;
 use crate::classifiers::naive_bayes::Prior;
@@ -37,12 +38,12 @@ pub(crate) struct AdditiveModel {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FormulaTerm {
-    formula: Formula,
-    grid: Grid,
+    pub(super) formula: Formula,
+    pub(super) grid: Grid,
     /// By the grid's group, and class.
     rows: Vec<f64>,
     /// By the grid's group.
-    logs: Vec<f64>,
+    pub(super) logs: Vec<f64>,
 }
 
 impl FormulaTerm {
@@ -77,11 +78,11 @@ pub(crate) fn fitted_terms(logs: &[f64]) -> Vec<Term> {
 }
 
 impl PairTerm {
-    fn cells(&self, columns: FineBins<'_>, rows: RowsView<'_>) -> impl Iterator<Item = usize> {
-        let [first, second] = self.attributes.map(|attribute| columns.slots(rows, attribute));
-        let group = |side: usize, slot: u32| usize::from(self.groups[side][slot as usize]);
+    fn cells(&self, rows: &SlottedRows<'_>) -> impl Iterator<Item = usize> {
+        let [first, second] = self.attributes.map(|attribute| rows.slots[attribute].iter());
+        let group = |side: usize, slot: usize| usize::from(self.groups[side][slot]);
         let width = count(&self.groups[1]);
-        first.into_iter().zip(second).map(move |(first, second)| group(0, first) * width + group(1, second))
+        first.zip(second).map(move |(first, second)| group(0, first) * width + group(1, second))
     }
 }
 
@@ -112,8 +113,9 @@ impl AdditiveModel {
         let cells = grid.cells(&folds.slots);
         let (groups, mut logs) = grid.completed(columns, folds, fitted);
         for (output, offset) in self.offset.iter_mut().enumerate() {
-            let weighted = |(&cell, weight): (&u32, &f64)| weight * fitted[cell as usize * outputs + output];
-            let centre = cells.iter().zip(&folds.weights).map(weighted).sum::<f64>() / columns.summary.rows();
+            let weighted = |(cell, weight): (usize, &f64)| weight * fitted[cell * outputs + output];
+            let learnt = cells.iter().zip(&folds.weights).skip(folds.learnable.start);
+            let centre = learnt.map(weighted).sum::<f64>() / folds.learnt_weight();
             logs[output..].iter_mut().step_by(outputs).for_each(|log| *log = to_six_decimals(*log - centre));
             *offset = to_six_decimals(*offset + centre);
         }
@@ -126,18 +128,18 @@ impl AdditiveModel {
         columns: FineBins<'_>,
         folds: &Folds,
         (formula, grid): (Formula, Grid),
-        slots: &[u32],
+        slots: &Cells,
         fitted: Vec<f64>,
     ) {
         let (outputs, classes) = (self.offset.len(), columns.summary.classes());
         let mut logs = fitted[outputs..].to_vec();
         let mut rows = vec![0.0; grid.size() * classes];
         for row in folds.learnable.clone() {
-            rows[(slots[row] as usize - 1) * classes + folds.labels[row] as usize] += folds.weights[row];
+            rows[(slots.get(row) - 1) * classes + folds.labels[row] as usize] += folds.weights[row];
         }
         for (output, offset) in self.offset.iter_mut().enumerate() {
             let groups = logs[output..].iter().step_by(outputs).zip(rows.chunks(classes));
-            let centre = groups.map(|(log, rows)| log * rows.iter().sum::<f64>()).sum::<f64>() / columns.summary.rows();
+            let centre = groups.map(|(log, rows)| log * rows.iter().sum::<f64>()).sum::<f64>() / folds.learnt_weight();
             logs[output..].iter_mut().step_by(outputs).for_each(|log| *log = to_six_decimals(*log - centre));
             *offset = to_six_decimals(*offset + centre);
         }
@@ -152,21 +154,15 @@ impl AdditiveModel {
     }
 
     /// What the tables add to each row's prior, by class.
-    pub(crate) fn evidence(&self, summary: &TrainingSummary, rows: RowsView<'_>) -> Vec<f64> {
-        let columns = self.columns(summary);
+    pub(crate) fn evidence(&self, summary: &TrainingSummary, rows: &SlottedRows<'_>) -> Vec<f64> {
         let outputs = self.offset.len();
-        let mut scores = self.offset.repeat(rows.len());
-        for (attribute, logs) in self.logs.iter().enumerate() {
-            add_table_rows(
-                &mut scores,
-                logs,
-                columns.slots(rows, attribute).iter().map(|&slot| slot as usize),
-                outputs,
-            );
+        let mut scores = self.offset.repeat(rows.view.len());
+        for (logs, slots) in self.logs.iter().zip(&rows.slots) {
+            add_table_rows(&mut scores, logs, slots.iter(), outputs);
         }
-        self.pairs.iter().for_each(|pair| add_table_rows(&mut scores, &pair.logs, pair.cells(columns, rows), outputs));
+        self.pairs.iter().for_each(|pair| add_table_rows(&mut scores, &pair.logs, pair.cells(rows), outputs));
         for term in &self.formulas {
-            add_table_rows(&mut scores, &term.logs, term.groups(rows).into_iter().map(usize::from), outputs);
+            add_table_rows(&mut scores, &term.logs, term.groups(rows.view).into_iter().map(usize::from), outputs);
         }
         Outputs::new(summary).by_class(&scores, summary.classes())
     }
@@ -178,25 +174,24 @@ impl AdditiveModel {
         let by_class = |logs: &[f64], cell: usize| {
             outputs.by_class(&logs[cell * outputs.len()..][..outputs.len()], summary.classes())
         };
+        let slotted = columns.slotted(row);
         let in_cell = |attribute: usize, logs: &[f64], cell: usize| {
-            let code = columns.slots(row, attribute)[0].wrapping_sub(2);
+            let code = code_of(slotted.slots[attribute].get(0));
             let cuts = columns.contingency(attribute).cuts.as_ref();
             Factor::new(attribute, fitted_terms(&by_class(logs, cell))).in_bin(summary, cuts, code)
         };
         let own = |(attribute, logs): (usize, &Vec<f64>)| {
-            let slot = columns.slots(row, attribute)[0];
-            if by_class(logs, slot as usize).iter().all(|&log| log == 0.0)
-                && columns.weights(attribute)[slot as usize] == 0.0
-            {
-                return Factor::absent(attribute, slot.wrapping_sub(2));
+            let slot = slotted.slots[attribute].get(0);
+            if by_class(logs, slot).iter().all(|&log| log == 0.0) && columns.weights(attribute)[slot] == 0.0 {
+                return Factor::absent(attribute, code_of(slot));
             }
-            in_cell(attribute, logs, slot as usize)
+            in_cell(attribute, logs, slot)
         };
         let mut factors: Vec<Factor> = self.logs.iter().enumerate().map(own).collect();
         for pair in &self.pairs {
             let factor =
                 |cell| Factor { given: vec![pair.attributes[1]], ..in_cell(pair.attributes[0], &pair.logs, cell) };
-            factors.extend(pair.cells(columns, row).map(factor));
+            factors.extend(pair.cells(&slotted).map(factor));
         }
         for term in &self.formulas {
             let [first, second] = term.formula.attributes;
@@ -280,7 +275,7 @@ pub(crate) fn corrected_prior(summary: &TrainingSummary, offset: &[f64]) -> Vec<
 
 impl Scorer for AdditiveModel {
     fn log_scores(&self, summary: &TrainingSummary, rows: RowsView<'_>) -> Vec<f64> {
-        let mut scores = self.evidence(summary, rows);
+        let mut scores = self.evidence(summary, &self.columns(summary).slotted(rows));
         let prior = Prior::Frequency.logs(summary);
         scores.iter_mut().zip(prior.iter().cycle()).for_each(|(score, prior)| *score += prior);
         scores

@@ -1,6 +1,8 @@
 //! Tables of two columns: which pairs get one, and a boosting step on it.
 
 use super::steps::{Derivatives, contrast, gain, of_output, posterior_sizes, share, total};
+use crate::classifiers::boosting::all_pairs;
+use crate::classifiers::boosting::cells::Cells;
 use crate::classifiers::boosting::fine_bins::{FineBins, count};
 use crate::classifiers::boosting::folds::Folds;
 use crate::classifiers::boosting::residuals::Residuals;
@@ -8,9 +10,14 @@ use crate::data::query::code_of;
 use crate::{Error, Training};
 
 /// The most groups along each side of a table.
-pub const MOST_GROUPS: usize = 32;
+const MOST_GROUPS: usize = 32;
 /// Pairs are sought among this many columns, those with the widest tables of their own.
 pub const CANDIDATES: usize = 40;
+
+/// The groups along each side that so many rows can fill.
+pub fn groups_for(rows: usize) -> usize {
+    (rows.isqrt() / 2).clamp(8, MOST_GROUPS)
+}
 
 #[derive(Clone)]
 pub struct PairGrid {
@@ -38,10 +45,10 @@ impl PairGrid {
     }
 
     /// Each row's cell, from every attribute's slots.
-    pub fn cells(&self, slots: &[Vec<u32>]) -> Vec<u32> {
-        let group = |side: usize, slot: &u32| u32::from(self.groups[side][*slot as usize]);
-        let rows = slots[self.attributes[0]].iter().zip(&slots[self.attributes[1]]);
-        rows.map(|(first, second)| group(0, first) * self.sizes[1] as u32 + group(1, second)).collect()
+    pub fn cells(&self, slots: &[Cells]) -> Cells {
+        let group = |side: usize, slot: usize| u32::from(self.groups[side][slot]);
+        let rows = slots[self.attributes[0]].iter().zip(slots[self.attributes[1]].iter());
+        Cells::new(self.size(), rows.map(|(first, second)| group(0, first) * self.sizes[1] as u32 + group(1, second)))
     }
 
     /// The same table for use on any row: the groups of each side, and the logarithms by cell and output. A slot that
@@ -87,13 +94,19 @@ impl PairGrid {
 
     /// Running sums along each side that has an order, from its start or from its end.
     fn accumulate<T: Copy + std::ops::Add<Output = T>>(&self, cells: &mut [T], from_end: bool) {
-        let last = cells.len() - 1;
         let width = self.sizes[1];
-        let place = |at: usize| if from_end { last - at } else { at };
-        for (side, stride) in [(0, width), (1, 1)] {
-            for at in (stride..=last).filter(|at| self.ordered[side] && (side == 0 || at % width > 0)) {
-                cells[place(at)] = cells[place(at)] + cells[place(at - stride)];
-            }
+        if from_end {
+            cells.reverse();
+        }
+        for start in (width..cells.len()).step_by(width).filter(|_| self.ordered[0]) {
+            let (before, row) = cells[start - width..start + width].split_at_mut(width);
+            row.iter_mut().zip(before).for_each(|(cell, before)| *cell = *cell + *before);
+        }
+        for at in (1..width).filter(|_| self.ordered[1]) {
+            cells.chunks_exact_mut(width).for_each(|row| row[at] = row[at] + row[at - 1]);
+        }
+        if from_end {
+            cells.reverse();
         }
     }
 
@@ -109,12 +122,12 @@ impl PairGrid {
         let firsts: Vec<Derivatives> = both.chunks(width).map(|row| whole_side(1, &mut row.iter())).collect();
         let seconds: Vec<Derivatives> =
             (0..width).map(|at| whole_side(0, &mut both[at..].iter().step_by(width))).collect();
-        let four = |(at, &both): (usize, &Derivatives)| {
-            let first = firsts[at / width];
-            let second = seconds[at % width];
-            [both, first - both, second - both, all - first - second + both]
-        };
-        both.iter().enumerate().flat_map(four).collect()
+        let mut corners = Vec::with_capacity(both.len());
+        for (row, &first) in both.chunks_exact(width).zip(&firsts) {
+            let four = |(&both, &second)| [both, first - both, second - both, all - first - second + both];
+            corners.extend(row.iter().zip(&seconds).map(four));
+        }
+        corners.into_flattened()
     }
 
     /// What its best corner would gain in each output together, from sums by cell.
@@ -132,22 +145,28 @@ impl PairGrid {
         let all = total(cells);
         let width = self.sizes[1];
         let contrasts: Vec<Derivatives> = corners.iter().map(|&corner| contrast(corner, all)).collect();
-        let sizes = posterior_sizes(&contrasts, |_| 1.0 / corners.len() as f64);
-        let mut level = -sizes.iter().zip(&corners).map(|(size, &corner)| size * share(corner, all)).sum::<f64>();
-        let mut steps = Vec::new();
-        let mut firsts = vec![0.0; self.sizes[0]];
-        let mut seconds = vec![0.0; width];
-        for (at, &[both, first, second, neither]) in sizes.as_chunks().0.iter().enumerate() {
-            steps.push(both - first - second + neither);
-            firsts[at / width] += first - neither;
-            seconds[at % width] += second - neither;
-            level += neither;
+        let sizes = posterior_sizes(&contrasts, &[(corners.len(), 1.0 / corners.len() as f64)]);
+        let mut steps = Vec::with_capacity(cells.len());
+        let (mut firsts, mut seconds) = (vec![0.0; self.sizes[0]], vec![0.0; width]);
+        let mut level = 0.0;
+        let rows = sizes.as_chunks::<4>().0.chunks_exact(width).zip(corners.as_chunks::<4>().0.chunks_exact(width));
+        for ((sizes, corners), of_first) in rows.zip(&mut firsts) {
+            for ((sizes, corners), of_second) in sizes.iter().zip(corners).zip(&mut seconds) {
+                let [both, first, second, neither] = *sizes;
+                steps.push(both - first - second + neither);
+                *of_first += first - neither;
+                *of_second += second - neither;
+                level += neither - (0..4).map(|at| sizes[at] * share(corners[at], all)).sum::<f64>();
+            }
         }
         self.accumulate(&mut steps, true);
         for (side, line) in [&mut firsts, &mut seconds].into_iter().enumerate().filter(|side| self.ordered[side.0]) {
             (1..self.sizes[side]).rev().for_each(|at| line[at - 1] += line[at]);
         }
-        steps.iter().enumerate().map(|(at, step)| step + firsts[at / width] + seconds[at % width] + level).collect()
+        for (row, first) in steps.chunks_exact_mut(width).zip(firsts) {
+            row.iter_mut().zip(&seconds).for_each(|(step, second)| *step += first + second + level);
+        }
+        steps
     }
 }
 
@@ -162,11 +181,10 @@ pub fn ranked(
     const TRIAL_GROUPS: usize = 12;
     let of_rows = |&attribute: &usize| {
         let groups = columns.groups(attribute, TRIAL_GROUPS);
-        residuals.rows.iter().map(|&row| groups[residuals.folds.slots[attribute][row] as usize]).collect()
+        residuals.rows.iter().map(|&row| groups[residuals.folds.slots[attribute].get(row)]).collect()
     };
     let groups: Vec<Vec<u8>> = candidates.iter().map(of_rows).collect();
-    let pairs: Vec<[usize; 2]> =
-        (0..candidates.len()).flat_map(|second| (0..second).map(move |first| [first, second])).collect();
+    let pairs = Vec::from_iter(all_pairs(candidates.len()));
     let gains: Vec<f64> = training.map_until_cancelled(pairs.len(), |at| {
         let grid = PairGrid::new(columns, pairs[at].map(|side| candidates[side]), TRIAL_GROUPS);
         let [firsts, seconds] = pairs[at].map(|side| &groups[side]);

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::learner::{AdditiveTerm, TableFit, TermShape, ranks};
-use super::pairs::{self, CANDIDATES, MOST_GROUPS, PairGrid};
+use super::learner::{AdditiveTerm, TableFit};
+use super::pairs::{self, CANDIDATES, PairGrid};
 use crate::classifiers::boosting::derived::arithmetic::{self, Formula};
 use crate::classifiers::boosting::derived::grid::Grid;
 use crate::classifiers::boosting::fine_bins::FineBins;
@@ -84,20 +84,18 @@ impl Selection<'_, '_> {
         even.iter().enumerate().map(group).collect()
     }
 
-    fn add_pair(&mut self, attributes: [usize; 2], groups: usize, folds: &Folds) {
+    fn add_pair(&mut self, attributes: [usize; 2], folds: &Folds) {
+        let groups = pairs::groups_for(folds.len());
         let grid =
             PairGrid::of_groups(self.columns, attributes, attributes.map(|attribute| self.groups(attribute, groups)));
-        self.fit.add(AdditiveTerm::plain(TermShape::Pair(grid.clone()), grid.cells(&folds.slots), grid.size()));
+        self.fit.add(AdditiveTerm::of_pair(&grid, folds));
         self.further.push(Further::Pair(grid));
     }
 
     fn add_formula(&mut self, formula: Formula, folds: &Folds) {
         let values = folds.read(self.training, |rows| formula.values(rows));
         let grid = Grid::new(&values, folds, FORMULA_BINS);
-        let slots: Vec<u32> = values.iter().map(|&value| u32::from(grid.group(value)) + 1).collect();
-        let mut weights = vec![0.0; grid.size() + 1];
-        slots.iter().zip(&folds.weights).for_each(|(&slot, weight)| weights[slot as usize] += weight);
-        self.fit.add(AdditiveTerm::plain(TermShape::Ordered(ranks(&weights[2..]), None), slots, weights.len()));
+        self.fit.add(AdditiveTerm::of_formula(&grid, &values, folds));
         self.further.push(Further::Formula(formula, grid));
     }
 
@@ -107,7 +105,7 @@ impl Selection<'_, '_> {
         let residuals = Residuals::new(&mut self.fit.bags);
         let strongest = strongest(training, columns, signs, self.fit, &residuals)?;
         let ranked = pairs::ranked(training, columns, &strongest[..strongest.len().min(CANDIDATES)], &residuals)?;
-        ranked.into_iter().take(count).for_each(|pair| self.add_pair(pair.0, MOST_GROUPS, residuals.folds));
+        ranked.into_iter().take(count).for_each(|pair| self.add_pair(pair.0, residuals.folds));
         self.fit.boost(training, columns.len(), progress).map(|()| self.further)
     }
 
@@ -140,14 +138,13 @@ impl Selection<'_, '_> {
             let mut pairs =
                 pairs::ranked(training, columns, &strongest[..strongest.len().min(CANDIDATES)], &residuals)?;
             pairs.retain(|pair| !tried_pairs.contains(&pair.0));
-            let groups = ((folds.len() as f64).sqrt() as usize / 2).clamp(8, MOST_GROUPS);
             for (formula, _) in formulas.into_iter().take(TRIED.0) {
                 tried_formulas.push(formula);
                 self.add_formula(formula, folds);
             }
             for (pair, _) in pairs.into_iter().take(TRIED.1) {
                 tried_pairs.push(pair);
-                self.add_pair(pair, groups, folds);
+                self.add_pair(pair, folds);
             }
             let at = |stage: usize| progress.start + progress.len() * stage / STAGES;
             self.fit.boost(training, columns.len(), at(stage)..at(stage + 1))?;

@@ -3,7 +3,7 @@
 //! Plain boosting takes the best cut, however weak. Here every candidate has a say in proportion to
 //! its Bayes factor against doing nothing, so a table stays smooth, and a column of noise nearly flat.
 
-use crate::math::single;
+use crate::math::{lanes, single};
 
 /// The prior precision of a step's size, in rows' worth of hessian.
 const PRECISION: f64 = 0.5;
@@ -42,11 +42,14 @@ pub fn of_output(sums: &[f32], outputs: usize, output: usize) -> Vec<Derivatives
 }
 
 /// The part's share of the whole's hessian.
+#[inline(always)]
 pub fn share(part: Derivatives, whole: Derivatives) -> f64 {
-    part.hessian / (whole.hessian + 1e-30)
+    // A loop over the parts then divides once.
+    part.hessian * (1.0 / (whole.hessian + 1e-30))
 }
 
 /// The sums for moving a part against the rest of a whole, whose mean stays.
+#[inline(always)]
 pub fn contrast(part: Derivatives, whole: Derivatives) -> Derivatives {
     let share = share(part, whole);
     Derivatives { gradient: part.gradient - share * whole.gradient, hessian: (part.hessian * (1.0 - share)).max(0.0) }
@@ -57,85 +60,75 @@ pub fn gain(contrast: Derivatives) -> f64 {
     contrast.gradient * contrast.gradient / (contrast.hessian + PRECISION)
 }
 
-/// The posterior mean of each contrast's size, if at most one is real. `odds` gives each one's
-/// prior odds against none.
-pub fn posterior_sizes(contrasts: &[Derivatives], odds: impl Fn(usize) -> f64) -> Vec<f64> {
-    let precision = PRECISION;
-    let mut sizes: Vec<f64> = contrasts.iter().map(|sum| sum.gradient / (sum.hessian + precision)).collect();
-    let top = contrasts
-        .iter()
-        .zip(&sizes)
-        .map(|(sum, size)| sum.gradient * size)
-        .fold(0.0, |top, gain| if gain > top { gain } else { top });
-    let against_top = |gain: f64| single::exp_of_negative((0.5 * (gain - top)) as f32);
-    let factor = |(sum, size): (&Derivatives, &f64)| {
-        against_top(sum.gradient * size) * (precision as f32 / (sum.hessian + precision) as f32).sqrt()
-    };
-    let factors: Vec<f32> = contrasts.iter().zip(&sizes).map(factor).collect();
-    let mut evidence = f64::from(against_top(0.0));
-    for (at, (size, factor)) in sizes.iter_mut().zip(factors).enumerate() {
-        let belief = f64::from(factor) * odds(at);
-        (*size, evidence) = (*size * belief, evidence + belief);
+/// The posterior mean of each contrast's size, if at most one is real. They come in runs, and `odds` has each run's
+/// length and its contrasts' prior odds against none.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx2", "x86_64+avx2"))]
+pub fn posterior_sizes(contrasts: &[Derivatives], odds: &[(usize, f64)]) -> Vec<f64> {
+    let mut room = vec![0.0_f32; 3 * contrasts.len()];
+    let (sizes, rest) = room.split_at_mut(contrasts.len());
+    let (gains, beliefs) = rest.split_at_mut(contrasts.len());
+    for ((sum, size), (gain, belief)) in contrasts.iter().zip(&mut *sizes).zip(gains.iter_mut().zip(&mut *beliefs)) {
+        let variance = 1.0 / (sum.hessian + PRECISION) as f32;
+        *size = sum.gradient as f32 * variance;
+        (*gain, *belief) = (sum.gradient as f32 * *size, (PRECISION as f32 * variance).sqrt());
     }
-    let scale = 1.0 / evidence;
-    sizes.iter_mut().for_each(|size| *size *= scale);
-    sizes
+    let top = lanes::highest_positive(gains);
+    let mut start = 0;
+    for &(length, odds) in odds {
+        for (belief, gain) in beliefs[start..start + length].iter_mut().zip(&gains[start..]) {
+            *belief *= odds as f32 * single::exp_of_negative(0.5 * (gain - top));
+        }
+        start += length;
+    }
+    let scale = 1.0 / (lanes::sum(beliefs) + single::exp_of_negative(-0.5 * top));
+    sizes.iter().zip(&*beliefs).map(|(size, belief)| f64::from(size * (belief * scale))).collect()
 }
 
 /// For a column's slots, whose bins have an order. The candidates are a jump at each cut, each slot
 /// against the rest, and a straight line in the rows' ranks.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx2", "x86_64+avx2"))]
 pub fn ordered(slots: &[Derivatives], ranks: &[f64]) -> Vec<f64> {
     let bins = &slots[2..];
-    let count = slots.len() - 2;
-    let known = total(bins);
-    let all = total(slots);
-    let mut below = Derivatives::default();
-    let mut accumulate = |&bin: &Derivatives| {
-        below = below + bin;
-        below
+    let count = bins.len();
+    let mut lower = bins.to_vec();
+    let (mut known, mut by_rank, mut by_square) = (Derivatives::default(), Derivatives::default(), 0.0);
+    for (bin, rank) in lower.iter_mut().zip(ranks) {
+        by_rank = by_rank + Derivatives { gradient: bin.gradient * rank, hessian: bin.hessian * rank };
+        by_square += bin.hessian * rank * rank;
+        known = known + *bin;
+        *bin = known;
+    }
+    let all = known + slots[0] + slots[1];
+    let middle = share(by_rank, known);
+    let line = Derivatives {
+        gradient: by_rank.gradient - middle * known.gradient,
+        hessian: (by_square - middle * by_rank.hessian).max(0.0),
     };
-    let lower: Vec<Derivatives> = bins.iter().map(&mut accumulate).collect();
-    let middle = bins.iter().zip(ranks).map(|(bin, rank)| bin.hessian * rank).sum::<f64>() / (known.hessian + 1e-30);
-    let along = |(bin, rank): (&Derivatives, &f64)| Derivatives {
-        gradient: bin.gradient * (rank - middle),
-        hessian: bin.hessian * (rank - middle) * (rank - middle),
-    };
-    let line = bins.iter().zip(ranks).map(along).fold(Derivatives::default(), |sum, part| sum + part);
 
-    let mut contrasts = Vec::with_capacity(2 * count + 2);
-    contrasts.extend(lower.iter().map(|&lower| contrast(lower, known)));
-    contrasts.extend(bins.iter().map(|&bin| contrast(bin, all)));
-    contrasts.extend([contrast(slots[1], all), line]);
-    let jump = 1.0 / count as f64;
-    let spike = SPIKE_ODDS / count as f64;
-    let line = 1.0;
-    let missing = if slots[1].hessian > 0.0 { SPIKE_ODDS } else { 0.0 };
-    let odds = |at: usize| {
-        if at < count {
-            jump
-        } else if at < 2 * count {
-            spike
-        } else {
-            [missing, line][at - 2 * count]
-        }
-    };
-    let sizes = posterior_sizes(&contrasts, odds);
-    let jumps = &sizes[..count];
-    let spikes = &sizes[count..2 * count];
-    let missing = sizes[2 * count];
-    let line = sizes[2 * count + 1];
+    let mut contrasts = vec![line; 2 * count + 2];
+    let (jumps, spikes) = contrasts.split_at_mut(count);
+    for ((jump, spike), (&lower, &bin)) in jumps.iter_mut().zip(spikes).zip(lower.iter().zip(bins)) {
+        (*jump, *spike) = (contrast(lower, known), contrast(bin, all));
+    }
+    contrasts[2 * count] = contrast(slots[1], all);
+    let of_missing = if slots[1].hessian > 0.0 { SPIKE_ODDS } else { 0.0 };
+    let odds = [(count, 1.0 / count as f64), (count, SPIKE_ODDS / count as f64), (1, of_missing), (1, 1.0)];
+    let sizes = posterior_sizes(&contrasts, &odds);
+    let (jumps, spikes) = sizes.split_at(count);
+    let (missing, line) = (spikes[count], spikes[count + 1]);
 
-    let moved = |sizes: &[f64], parts: &[Derivatives], whole: Derivatives| {
-        sizes.iter().zip(parts).map(|(size, part)| size * part.hessian).sum::<f64>() / (whole.hessian + 1e-30)
-    };
-    let level = all.gradient / (all.hessian + PRECISION) - moved(spikes, bins, all) - missing * share(slots[1], all);
-    let mut steps = vec![level; slots.len()];
-    let mut above = -moved(jumps, &lower, known);
-    steps[1] += missing;
+    // Each candidate leaves the mean where it was.
+    let mut steps = vec![0.0; slots.len()];
+    let (mut above, mut jumped, mut spiked) = (0.0, 0.0, missing * share(slots[1], all));
     for bin in (0..count).rev() {
         above += jumps[bin];
-        steps[bin + 2] += above + spikes[bin] + line * (ranks[bin] - middle);
+        jumped += jumps[bin] * share(lower[bin], known);
+        spiked += spikes[bin] * share(bins[bin], all);
+        steps[bin + 2] = above + spikes[bin] + line * (ranks[bin] - middle);
     }
+    let level = all.gradient / (all.hessian + PRECISION) - spiked;
+    (steps[0], steps[1]) = (level, level + missing);
+    steps[2..].iter_mut().for_each(|step| *step += level - jumped);
     steps
 }
 

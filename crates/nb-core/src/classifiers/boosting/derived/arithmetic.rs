@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::classifiers::boosting::all_pairs;
 use crate::classifiers::boosting::fine_bins::FineBins;
 use crate::classifiers::boosting::residuals::Residuals;
 use crate::data::view::RowsView;
@@ -100,8 +101,7 @@ pub fn ranked(
     let rows: Vec<u32> = residuals.rows.iter().map(|&at| residuals.folds.rows[at]).collect();
     let view = RowsView::Stored(training.data, &rows);
     let numbers: Vec<Vec<f64>> = candidates.iter().map(|&at| view.numbers(at, &mut Vec::new()).to_vec()).collect();
-    let pairs: Vec<[usize; 2]> =
-        (0..candidates.len()).flat_map(|second| (0..second).map(move |first| [first, second])).collect();
+    let pairs = Vec::from_iter(all_pairs(candidates.len()));
     let best = |at: usize| {
         let zeros = |side: usize| numbers[side].iter().filter(|&&number| number == 0.0).count();
         // The divisor is the column with fewer zeros.

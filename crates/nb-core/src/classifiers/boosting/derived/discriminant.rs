@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::classifiers::boosting::fine_bins::FineBins;
+use crate::classifiers::boosting::fine_bins::{FineBins, SlottedRows};
 use crate::classifiers::boosting::folds::Folds;
 use crate::classifiers::boosting::loss::Outputs;
 use crate::data::query::code_of;
@@ -66,13 +66,13 @@ fn values_by_slot(training: &Training<'_>, columns: FineBins<'_>, folds: &Folds,
     let mut weights = columns.weights(attribute);
     let is_exception = |slot: usize| slot < 2 || columns.contingency(attribute).is_exception(code_of(slot));
     weights.iter_mut().enumerate().filter(|slot| is_exception(slot.0)).for_each(|slot| *slot.1 = 0.0);
-    let mut numbers = Vec::new();
-    let numbers =
-        RowsView::Stored(training.data, &folds.rows[folds.learnable.clone()]).numbers(attribute, &mut numbers);
-    let mut means = vec![0.0; weights.len()];
-    for (row, number) in folds.learnable.clone().zip(numbers) {
-        let slot = folds.slots[attribute][row] as usize;
-        means[slot] += number * (folds.weights[row] / weights[slot]);
+    let (mut numbers, mut means) = (Vec::new(), vec![0.0; weights.len()]);
+    for (rows, first) in folds.rows[folds.learnable.clone()].chunks(4096).zip(folds.learnable.clone().step_by(4096)) {
+        for (number, row) in RowsView::Stored(training.data, rows).numbers(attribute, &mut numbers).iter().zip(first..)
+        {
+            let slot = folds.slots[attribute].get(row);
+            means[slot] += number * (folds.weights[row] / weights[slot]);
+        }
     }
     let (values, kurtosis) = standardised(&means, &weights);
     if kurtosis < MOST_KURTOSIS {
@@ -109,7 +109,7 @@ impl Scatter {
             let mut block: Vec<Vec<f32>> = Vec::new();
             for (input, (attribute, values)) in inputs.iter().enumerate() {
                 let scaled = |&row: &usize| {
-                    let value = values[folds.slots[*attribute][row] as usize];
+                    let value = values[folds.slots[*attribute].get(row)];
                     scatter.sums[folds.labels[row] as usize * size + input] += value * folds.weights[row];
                     (value * folds.weights[row].sqrt()) as f32
                 };
@@ -178,16 +178,11 @@ impl Scatter {
 }
 
 /// The log loss of these scores at the best of some temperatures, since a discriminant is seldom calibrated.
-fn tempered_loss(scores: &[f64], rows: impl Iterator<Item = usize> + Clone, folds: &Folds, prior: &[f64]) -> f64 {
+fn tempered_loss(scores: &[f64], rows: impl Iterator<Item = usize>, folds: &Folds, prior: &[f64]) -> f64 {
+    let (targets, weights): (Vec<u32>, Vec<f64>) = rows.map(|row| (folds.targets[row], folds.weights[row])).unzip();
     let loss = |scale: f64| {
-        let mut own = vec![0.0; prior.len()];
-        let of_row = |(row, scores): (usize, &[f64])| {
-            own.iter_mut()
-                .zip(scores.iter().zip(prior))
-                .for_each(|(own, (score, prior))| *own = (prior + scale * score) as f32);
-            f64::from(folds.outputs.loss().of_row(&own, folds.outputs.target(folds.labels[row]))) * folds.weights[row]
-        };
-        rows.clone().zip(scores.chunks_exact(prior.len())).map(of_row).sum::<f64>()
+        let tempered = scores.iter().zip(prior.iter().cycle()).map(|(score, prior)| (prior + scale * score) as f32);
+        folds.outputs.loss().summed(&Vec::from_iter(tempered), &targets, &weights)
     };
     [1.0, 0.6, 0.35, 0.2, 0.1].map(loss).into_iter().fold(f64::MAX, f64::min)
 }
@@ -239,17 +234,15 @@ impl Discriminant {
     fn in_folds(&self, folds: &Folds, rows: impl ExactSizeIterator<Item = usize> + Clone) -> Vec<f64> {
         let mut scores = self.intercept.repeat(rows.len());
         for input in &self.inputs {
-            input.add_to(&mut scores, rows.clone().map(|row| folds.slots[input.attribute][row]));
+            input.add_to(&mut scores, rows.clone().map(|row| folds.slots[input.attribute].get(row)));
         }
         scores
     }
 
     /// What it adds to each row's prior, by output.
-    pub fn scores(&self, columns: FineBins<'_>, rows: RowsView<'_>) -> Vec<f64> {
-        let mut scores = self.intercept.repeat(rows.len());
-        self.inputs
-            .iter()
-            .for_each(|input| input.add_to(&mut scores, columns.slots(rows, input.attribute).into_iter()));
+    pub fn scores(&self, rows: &SlottedRows<'_>) -> Vec<f64> {
+        let mut scores = self.intercept.repeat(rows.view.len());
+        self.inputs.iter().for_each(|input| input.add_to(&mut scores, rows.slots[input.attribute].iter()));
         scores
     }
 
@@ -257,19 +250,15 @@ impl Discriminant {
     /// terms agree, and a part by its size where they cancel.
     pub fn share<'a>(
         &self,
-        columns: FineBins<'_>,
-        rows: RowsView<'_>,
+        rows: &SlottedRows<'_>,
         lines: &[u32],
         by_output: impl Iterator<Item = (usize, &'a Vec<f64>)>,
         credits: &mut [Vec<f64>],
     ) {
-        let slots: Vec<Vec<u32>> = self.inputs.iter().map(|input| columns.slots(rows, input.attribute)).collect();
         for (output, own) in by_output {
             for (line, (&row, &credit)) in lines.iter().zip(own).enumerate().filter(|line| *line.1.1 != 0.0) {
-                let inputs = || self.inputs.iter().zip(&slots);
-                let terms: Vec<f64> = inputs()
-                    .map(|(input, slots)| input.slopes[output] * input.values[slots[row as usize] as usize])
-                    .collect();
+                let value = |input: &DiscriminantInput| input.values[rows.slots[input.attribute].get(row as usize)];
+                let terms: Vec<f64> = self.inputs.iter().map(|input| input.slopes[output] * value(input)).collect();
                 let sum: f64 = terms.iter().sum();
                 let squares: f64 = terms.iter().map(|term| term * term).sum();
                 let slope = credit * sum / (sum * sum + 0.25 * squares + f64::MIN_POSITIVE);
@@ -296,9 +285,9 @@ impl Discriminant {
 
 impl DiscriminantInput {
     /// Adds its term to scores by row and output.
-    pub fn add_to(&self, scores: &mut [f64], slots: impl Iterator<Item = u32>) {
+    pub fn add_to(&self, scores: &mut [f64], slots: impl Iterator<Item = usize>) {
         for (scores, slot) in scores.chunks_exact_mut(self.slopes.len()).zip(slots) {
-            let value = self.values[slot as usize];
+            let value = self.values[slot];
             scores.iter_mut().zip(&self.slopes).for_each(|(score, slope)| *score += slope * value);
         }
     }

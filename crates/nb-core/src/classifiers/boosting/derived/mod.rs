@@ -7,11 +7,12 @@ pub(crate) mod grid;
 mod rates;
 mod terms;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::fine_bins::FineBins;
+use super::fine_bins::{FineBins, SlottedRows};
 use super::residuals::Residuals;
-use crate::data::view::RowsView;
 use crate::{Error, Training};
 use arithmetic::Formula;
 use discriminant::Discriminant;
@@ -47,7 +48,7 @@ pub struct DerivedColumn {
 /// What the derived columns are for the rows in the folds, each row's being fitted without it.
 pub struct OutOfFold {
     /// By column and row.
-    pub groups: Vec<Vec<u8>>,
+    pub groups: Vec<Arc<[u8]>>,
     /// By row and output.
     pub discriminant: Vec<f64>,
 }
@@ -66,7 +67,7 @@ impl Derived {
         let mut groups = Vec::new();
         let mut binned = |values: Vec<f64>| {
             let grid = Grid::new(&values, folds, BINS);
-            groups.push(grid.groups(&values));
+            groups.push(grid.groups(&values).into());
             grid
         };
         let formulas = arithmetic::ranked(training, columns, strongest, residuals)?.into_iter();
@@ -91,7 +92,7 @@ impl Derived {
             let Some(left) = columns_left.checked_sub(rates.columns()) else { break };
             if rates.size() <= room {
                 (room, columns_left) = (room - rates.size(), left);
-                groups.extend(own);
+                groups.extend(own.into_iter().map(Arc::from));
                 derived.rates.push(rates);
             }
         }
@@ -110,10 +111,10 @@ impl Derived {
     }
 
     /// Its columns for any rows, given the discriminant's `scores` for them.
-    pub fn columns(&self, columns: FineBins<'_>, rows: RowsView<'_>, scores: &[f64]) -> Vec<DerivedColumn> {
-        let is_withheld = |attributes: &[usize]| attributes.iter().any(|&attribute| rows.withholds(attribute));
+    pub fn columns(&self, columns: FineBins<'_>, rows: &SlottedRows<'_>, scores: &[f64]) -> Vec<DerivedColumn> {
+        let is_withheld = |attributes: &[usize]| attributes.iter().any(|&attribute| rows.view.withholds(attribute));
         let formulas = self.formulas.iter().map(|(formula, grid)| DerivedColumn {
-            groups: grid.groups(&formula.values(rows)),
+            groups: grid.groups(&formula.values(rows.view)),
             knows_missing: grid.knows_missing,
             is_withheld: is_withheld(&formula.attributes),
         });
@@ -143,8 +144,8 @@ impl Derived {
 
     /// Moves its columns' credits, which follow the attributes', to the attributes that they are made of. `lines` is the
     /// row of each credit.
-    pub fn share(&self, columns: FineBins<'_>, rows: RowsView<'_>, lines: &[u32], credits: &mut Vec<Vec<f64>>) {
-        let derived = credits.split_off(columns.len());
+    pub fn share(&self, rows: &SlottedRows<'_>, lines: &[u32], credits: &mut Vec<Vec<f64>>) {
+        let derived = credits.split_off(rows.slots.len());
         let (of_formulas, rest) = derived.split_at(self.formulas.len());
         let (of_directions, of_rates) = rest.split_at(self.directions.len());
         let formulas = self.formulas.iter().map(|formula| &formula.0.attributes[..]);
@@ -156,7 +157,7 @@ impl Derived {
         }
         if let Some(discriminant) = &self.discriminant {
             let outputs = self.directions.iter().map(|direction| direction.0);
-            discriminant.share(columns, rows, lines, outputs.zip(of_directions), credits);
+            discriminant.share(rows, lines, outputs.zip(of_directions), credits);
         }
     }
 

@@ -9,10 +9,10 @@ use foldhash::HashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::grid::Grid;
-use crate::classifiers::boosting::fine_bins::FineBins;
+use crate::classifiers::boosting::cells::Cells;
+use crate::classifiers::boosting::fine_bins::{FineBins, SlottedRows};
 use crate::classifiers::boosting::folds::Folds;
 use crate::classifiers::boosting::residuals::Residuals;
-use crate::data::view::RowsView;
 use crate::math::random::mix;
 use crate::{Error, Training};
 
@@ -58,15 +58,12 @@ fn from_steps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D:
     Ok(keys)
 }
 
-fn keys<'a>(attributes: &[usize], columns: FineBins<'_>, slots: impl Fn(usize) -> &'a [u32]) -> Vec<u64> {
-    let mut keys = vec![0_u64; slots(attributes[0]).len()];
-    for &attribute in attributes {
-        let size = columns.size(attribute) as u64;
-        keys.iter_mut()
-            .zip(slots(attribute))
-            .for_each(|(key, &slot)| *key = key.wrapping_mul(size).wrapping_add(slot.into()));
-    }
-    keys
+fn keys(attributes: &[usize], columns: FineBins<'_>, slots: &[Cells], rows: impl Iterator<Item = usize>) -> Vec<u64> {
+    let sides: Vec<(u64, &Cells)> = attributes.iter().map(|&at| (columns.size(at) as u64, &slots[at])).collect();
+    let key = |row: usize| {
+        sides.iter().fold(0_u64, |key, (size, slots)| key.wrapping_mul(*size).wrapping_add(slots.get(row) as u64))
+    };
+    rows.map(key).collect()
 }
 
 /// Each key's place among the distinct ones, which are in order of appearance.
@@ -127,23 +124,22 @@ impl Rates {
         classes.truncate(MOST_CLASSES);
         // The crosses that one row has would give that row away.
         let fewest = if attributes.len() > 1 { 2.0 } else { 1.0 };
-        let (cells, distinct) = numbered(keys(&attributes, columns, |at| &folds.slots[at]).into_iter());
+        let (cells, distinct) = numbered(keys(&attributes, columns, &folds.slots, 0..folds.len()).into_iter());
         let mut totals = Totals { classes: &classes, sums: vec![0.0; distinct.len() * (classes.len() + 2)] };
         let mut values = vec![vec![0.0; folds.len()]; classes.len() + 1];
         // The rows before `first` are in no total, and each part is taken out while its own rows are read.
         let mut read =
             |totals: &mut Totals<'_>, first: usize, part_of: &dyn Fn(usize) -> u64, columns: Range<usize>| {
-                let mut rows: Vec<(Option<u64>, usize)> =
-                    (0..folds.len()).map(|row| ((row >= first).then(|| part_of(row)), row)).collect();
-                rows.sort_unstable();
+                let mut rows: Vec<(u64, usize)> = (first..folds.len()).map(|row| (part_of(row), row)).collect();
+                rows.sort_by_key(|row| row.0);
+                let mut write = |totals: &Totals<'_>, row: usize| {
+                    columns.clone().for_each(|at| values[at][row] = totals.statistic(cells[row] as usize, at, fewest));
+                };
+                (0..first).for_each(|row| write(totals, row));
                 for part in rows.chunk_by(|a, b| a.0 == b.0) {
-                    let own = || part.iter().filter(|row| row.0.is_some()).map(|row| row.1);
+                    let own = || part.iter().map(|row| row.1);
                     totals.add(&cells, folds, own(), -1.0);
-                    for column in columns.clone() {
-                        part.iter().for_each(|&(_, row)| {
-                            values[column][row] = totals.statistic(cells[row] as usize, column, fewest)
-                        });
-                    }
+                    own().for_each(|row| write(totals, row));
                     totals.add(&cells, folds, own(), 1.0);
                 }
             };
@@ -180,9 +176,8 @@ impl Rates {
     }
 
     /// By column and row.
-    pub fn groups(&self, columns: FineBins<'_>, rows: RowsView<'_>) -> Vec<Vec<u8>> {
-        let slots: HashMap<usize, Vec<u32>> = self.attributes.iter().map(|&at| (at, columns.slots(rows, at))).collect();
-        let keys = keys(&self.attributes, columns, |at| &slots[&at]);
+    pub fn groups(&self, columns: FineBins<'_>, rows: &SlottedRows<'_>) -> Vec<Vec<u8>> {
+        let keys = keys(&self.attributes, columns, &rows.slots, 0..rows.view.len());
         let places: Vec<Option<usize>> = keys.iter().map(|key| self.keys.binary_search(key).ok()).collect();
         self.groups.iter().map(|groups| places.iter().map(|place| place.map_or(0, |at| groups[at])).collect()).collect()
     }
@@ -210,8 +205,8 @@ pub fn ranked(
     let crosses: Vec<Vec<usize>> = candidates.iter().enumerate().flat_map(later).filter(is_large).collect();
     let scored = |crosses: Vec<Vec<usize>>| {
         let scores = training.map_until_cancelled(crosses.len(), |at| {
-            let keys = keys(&crosses[at], columns, |at| &residuals.folds.slots[at]);
-            let (cells, distinct) = numbered(residuals.rows.iter().map(|&row| keys[row]));
+            let keys = keys(&crosses[at], columns, &residuals.folds.slots, residuals.rows.iter().copied());
+            let (cells, distinct) = numbered(keys.into_iter());
             residuals.held_out_score(&cells, distinct.len())
         })?;
         let mut scored: Vec<(Vec<usize>, f64)> = crosses.into_iter().zip(scores).collect();

@@ -1,20 +1,16 @@
 //! A fitted sum of trees.
 
+use super::layout::{GroupedRows, Layout, LazyLayout, UNKNOWN};
 use super::matrix::BinnedMatrix;
-use super::node::{NodeKind, Tree, TreeSplit, UNIT};
+use super::node::{NodeKind, Tree, UNIT};
 use super::shapley::{Explicands, shapley_values};
 use crate::binning::shrinkage::ThinBins;
 use crate::classifiers::boosting::derived::DerivedColumn;
-use crate::classifiers::boosting::fine_bins::FineBins;
+use crate::classifiers::boosting::fine_bins::{FineBins, SlottedRows};
 use crate::classifiers::boosting::loss::Outputs;
-use crate::classifiers::boosting::with_outputs;
 use crate::classifiers::scorer::Towards;
 use crate::data::query::{code_of, slot};
-use crate::data::view::RowsView;
 use crate::{Error, SumTerm, TermSum, TreeColumn, TreeSum};
-
-/// Rows are sent down the trees this many at a time, so that they stay in the cache.
-const BATCH: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Forest {
@@ -28,63 +24,7 @@ pub(crate) struct Forest {
     pub has_true_covers: bool,
     /// Whether each split has one way for an unknown value.
     pub is_settled: bool,
-}
-
-/// Some rows as the trees see them.
-struct GroupedRows {
-    /// By attribute and row.
-    groups: Vec<Vec<u8>>,
-    /// By attribute and row, whether the value tells nothing; empty for an attribute without such a row.
-    unknown: Vec<Vec<bool>>,
-}
-
-/// The rows that reach a node, each with the share of it that does.
-type Reaching = Vec<(u32, f64)>;
-
-impl GroupedRows {
-    /// The rows that have a known value in every attribute, and the others.
-    fn known_and_others(&self, count: usize) -> (Vec<u32>, Vec<u32>) {
-        let with_unknown: Vec<&Vec<bool>> = self.unknown.iter().filter(|rows| !rows.is_empty()).collect();
-        (0..count as u32).partition(|&row| with_unknown.iter().all(|rows| !rows[row as usize]))
-    }
-
-    fn is_unknown(&self, rule: TreeSplit, row: u32) -> bool {
-        self.unknown[rule.attribute as usize].get(row as usize) == Some(&true)
-    }
-
-    /// The rows of a split's two children. One whose value is unknown goes down both, as the training rows did, and so
-    /// acts as the average value.
-    fn divided(&self, rule: TreeSplit, left_share: f64, rows: &[(u32, f64)]) -> [Reaching; 2] {
-        let mut sides = [Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len())];
-        for &(row, share) in rows {
-            if self.is_unknown(rule, row) {
-                sides[0].push((row, share * left_share));
-                sides[1].push((row, share * (1.0 - left_share)));
-            } else {
-                let is_left = rule.condition.goes_left(self.groups[rule.attribute as usize][row as usize]);
-                sides[usize::from(!is_left)].push((row, share));
-            }
-        }
-        sides
-    }
-
-    /// Adds each row's mean leaf below `node` to its sums.
-    fn add_means(&self, tree: &Tree, node: usize, rows: &[(u32, f64)], sums: &mut [f64]) {
-        match tree.nodes[node].kind {
-            _ if rows.is_empty() => {}
-            NodeKind::Leaf { first_value } => {
-                for &(row, share) in rows {
-                    let sums = sums[row as usize * tree.outputs..].iter_mut();
-                    sums.zip(tree.leaf_values(first_value)).for_each(|(sum, &value)| *sum += share * f64::from(value));
-                }
-            }
-            NodeKind::Split { rule, right, left_share } => {
-                let [lefts, rights] = self.divided(rule, left_share, rows);
-                self.add_means(tree, node + 1, &lefts, sums);
-                self.add_means(tree, right as usize, &rights, sums);
-            }
-        }
-    }
+    pub layout: LazyLayout,
 }
 
 impl Forest {
@@ -97,26 +37,41 @@ impl Forest {
             thin: columns.thin_bins(&matrix.signs),
             has_true_covers: true,
             is_settled: false,
+            layout: LazyLayout::default(),
         }
     }
 
-    fn grouped(&self, columns: FineBins<'_>, rows: RowsView<'_>, derived: &[DerivedColumn]) -> GroupedRows {
-        let of_rows = |(attribute, groups): (usize, &Vec<u8>)| {
-            let mut codes = columns.codes(rows, attribute);
-            self.thin.hide(attribute, &mut codes);
-            let goes_both_ways = self.has_true_covers && (!self.is_settled || rows.withholds(attribute));
-            let unknown = codes.iter().map(|&code| goes_both_ways && columns.is_unknown(attribute, code));
-            let unknown = if unknown.clone().any(|is_unknown| is_unknown) { unknown.collect() } else { Vec::new() };
-            (codes.iter().map(|&code| groups[slot(code)]).collect(), unknown)
-        };
-        let of_derived = |column: &DerivedColumn| {
-            let goes_both_ways = column.is_withheld || !(column.knows_missing || self.is_settled);
-            let has_unknown = goes_both_ways && column.groups.contains(&0);
-            (column.groups.clone(), column.groups.iter().filter(|_| has_unknown).map(|&group| group == 0).collect())
-        };
-        let (groups, unknown) =
-            self.groups.iter().enumerate().map(of_rows).chain(derived.iter().map(of_derived)).unzip();
-        GroupedRows { groups, unknown }
+    /// An attribute's group for each slot, with [`UNKNOWN`] set where the slot tells nothing. Empty for a derived column.
+    fn marked_groups(&self, columns: FineBins<'_>, attribute: usize) -> Vec<u16> {
+        let groups = self.groups.get(attribute).map_or(&[][..], Vec::as_slice);
+        let mut codes: Vec<u32> = (0..groups.len()).map(code_of).collect();
+        self.thin.hide(attribute, &mut codes);
+        let mark = |code: u32| if self.has_true_covers && columns.is_unknown(attribute, code) { UNKNOWN } else { 0 };
+        codes.into_iter().map(|code| u16::from(groups[slot(code)]) | mark(code)).collect()
+    }
+
+    fn layout(&self, columns: FineBins<'_>) -> &Layout {
+        self.layout.0.get_or_init(|| Layout::new(&self.trees, |column| self.marked_groups(columns, column)))
+    }
+
+    fn grouped(&self, columns: FineBins<'_>, rows: &SlottedRows<'_>, derived: &[DerivedColumn]) -> GroupedRows {
+        let count = self.groups.len() + derived.len();
+        let mut grouped = GroupedRows { groups: vec![Vec::new(); count], unknown: vec![Vec::new(); count] };
+        for &(column, ref of_slots) in &self.layout(columns).columns {
+            let (marked, goes_both_ways): (Vec<u16>, bool) = match column.checked_sub(self.groups.len()) {
+                None => (rows.slots[column].looked_up(of_slots), !self.is_settled || rows.view.withholds(column)),
+                Some(at) => {
+                    let DerivedColumn { groups, knows_missing, is_withheld } = &derived[at];
+                    let marked = groups.iter().map(|&group| if group == 0 { UNKNOWN } else { group.into() });
+                    (marked.collect(), *is_withheld || !(*knows_missing || self.is_settled))
+                }
+            };
+            grouped.groups[column] = marked.iter().map(|&group| group as u8).collect();
+            if goes_both_ways && marked.iter().fold(0, |all, group| all | group) & UNKNOWN > 0 {
+                grouped.unknown[column] = marked.iter().map(|group| group & UNKNOWN > 0).collect();
+            }
+        }
+        grouped
     }
 
     fn by_class(&self, columns: FineBins<'_>, sums: impl IntoIterator<Item = f64>) -> Vec<f64> {
@@ -125,28 +80,9 @@ impl Forest {
     }
 
     /// What the trees add to each row, by class.
-    pub fn evidence(&self, columns: FineBins<'_>, rows: RowsView<'_>, derived: &[DerivedColumn]) -> Vec<f64> {
-        let grouped = self.grouped(columns, rows, derived);
-        let outputs = Outputs::new(columns.summary).len();
-        let (mut known, others) = grouped.known_and_others(rows.len());
-        let mut sums = vec![0_i64; rows.len() * outputs];
-        let mut spare = Vec::new();
-        for batch in known.chunks_mut(BATCH) {
-            for tree in &self.trees {
-                tree.descend(0, &grouped.groups, batch, &mut spare, &mut |leaf, rows| {
-                    let values = tree.leaf_values(leaf);
-                    with_outputs!(outputs, width => for &row in rows {
-                        let sums = sums[row as usize * width..][..width].iter_mut();
-                        sums.zip(&values[..width]).for_each(|(sum, &value)| *sum += i64::from(value));
-                    });
-                });
-            }
-        }
-        let mut sums: Vec<f64> = sums.into_iter().map(|sum| sum as f64).collect();
-        for batch in others.chunks(BATCH) {
-            let whole: Reaching = batch.iter().map(|&row| (row, 1.0)).collect();
-            self.trees.iter().for_each(|tree| grouped.add_means(tree, 0, &whole, &mut sums));
-        }
+    pub fn evidence(&self, columns: FineBins<'_>, rows: &SlottedRows<'_>, derived: &[DerivedColumn]) -> Vec<f64> {
+        let (grouped, outputs) = (self.grouped(columns, rows, derived), Outputs::new(columns.summary).len());
+        let sums = self.layout(columns).sums(&self.trees, outputs, &grouped, rows.view.len());
         self.by_class(columns, sums)
     }
 
@@ -163,7 +99,7 @@ impl Forest {
     pub fn credits(
         &self,
         columns: FineBins<'_>,
-        (rows, derived): (RowsView<'_>, &[DerivedColumn]),
+        (rows, derived): (&SlottedRows<'_>, &[DerivedColumn]),
         towards: &Towards,
         parts: usize,
     ) -> Vec<Vec<Vec<f64>>> {
@@ -192,11 +128,12 @@ impl Forest {
         weight: f64,
     ) {
         let goes_both_ways = self.has_true_covers && !self.is_settled;
-        let of_attribute = |(attribute, groups): (usize, &Vec<u8>)| {
-            let mut codes: Vec<u32> = (0..groups.len()).map(code_of).collect();
-            self.thin.hide(attribute, &mut codes);
-            let group = |code| (!(goes_both_ways && columns.is_unknown(attribute, code))).then(|| groups[slot(code)]);
-            TreeColumn { feature: attribute, groups: codes.into_iter().map(group).collect() }
+        let of_attribute = |attribute: usize| {
+            let group = |marked: u16| (!goes_both_ways || marked & UNKNOWN == 0).then_some(marked as u8);
+            TreeColumn {
+                feature: attribute,
+                groups: self.marked_groups(columns, attribute).into_iter().map(group).collect(),
+            }
         };
         let of_derived = |((feature, groups), knows_missing): ((usize, Vec<u8>), bool)| {
             let group = |group: u8| (group > 0 || knows_missing || !goes_both_ways).then_some(group);
@@ -209,13 +146,24 @@ impl Forest {
                 used[rule.attribute as usize] = true;
             }
         }
-        let all = self.groups.iter().enumerate().map(of_attribute).chain(derived.map(of_derived));
+        let all = (0..self.groups.len()).map(of_attribute).chain(derived.map(of_derived));
         sum.terms.push(SumTerm::Trees(TreeSum {
             columns: all.zip(used).map(|(column, is_used)| is_used.then_some(column)).collect(),
             trees: &self.trees,
             classes: Outputs::new(columns.summary).classes,
             scale: weight * UNIT / f64::from(self.bags),
         }));
+    }
+
+    /// Moves its leaves this share of the way to those of the same trees, fitted again. Nothing if they are other trees.
+    pub fn blend(&mut self, other: &Self, share: f64) -> Option<()> {
+        let moved =
+            |own: i32, other: i32| (f64::from(own) + share * (f64::from(other) - f64::from(own))).round() as i32;
+        let is_alike =
+            self.trees.iter().map(|tree| tree.values.len()).eq(other.trees.iter().map(|tree| tree.values.len()));
+        let values =
+            self.trees.iter_mut().zip(&other.trees).flat_map(|(own, other)| own.values.iter_mut().zip(&other.values));
+        is_alike.then(|| values.for_each(|(own, &other)| *own = moved(*own, other)))
     }
 
     /// About how many bytes one bag's trees take in a file.

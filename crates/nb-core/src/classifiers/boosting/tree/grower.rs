@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use super::histogram::{SPARE_GROUPS, Summands, add_rows, subtract};
+use super::leaves::{self, Leaves};
 use super::matrix::BinnedMatrix;
-use super::node::{NodeKind, Tree, TreeSplit, UNIT, shortened};
-use super::routing::route;
+use super::node::{Tree, TreeSplit};
 use super::split::SplitFinder;
 use crate::classifiers::boosting::bag::{Bag, add};
+use crate::classifiers::boosting::blocks::total;
 use crate::classifiers::boosting::booster::WeakLearner;
 use crate::classifiers::boosting::options::BoostingOptions;
 use crate::classifiers::boosting::with_outputs;
@@ -15,7 +17,6 @@ use crate::math::random::SplitMix;
 /// On a long table, a tree chooses its splits on about so many rows, which are drawn in runs. All rows set its leaves.
 const MOST_DRAWN: f64 = 80_000.0;
 const RUN: usize = 32;
-const LONGEST_STEP: f32 = 4.0;
 /// The merit that the most favoured column starts with, and the share of its merit that a column keeps when it is drawn.
 const FIRST_MERIT: f32 = 1000.0;
 const KEPT_MERIT: f32 = 0.8;
@@ -23,6 +24,8 @@ const KEPT_MERIT: f32 = 0.8;
 pub struct Grower<'a> {
     pub trees: Vec<Tree>,
     matrix: &'a BinnedMatrix,
+    /// The same [by row](BinnedMatrix::by_row).
+    by_row: &'a [u8],
     options: &'a BoostingOptions,
     /// How many more bytes its trees may take in a file.
     room: usize,
@@ -32,12 +35,27 @@ pub struct Grower<'a> {
     histogram_groups: usize,
     /// By column, what its splits have gained of late.
     merits: Vec<f32>,
+    /// The rows that this tree has drawn, with their groups and derivatives.
+    sample: Sample,
+    covers: Vec<f64>,
+    finder: SplitFinder,
+    leaves: Leaves,
     spare: Vec<u32>,
+}
+
+/// Some rows, copied together so that they stay in the cache.
+#[derive(Default)]
+struct Sample {
+    /// By row and column.
+    groups: Vec<u8>,
+    /// As in a bag.
+    derivatives: Vec<f32>,
+    weights: Vec<f64>,
 }
 
 impl<'a> Grower<'a> {
     pub fn new(
-        matrix: &'a BinnedMatrix,
+        (matrix, by_row): (&'a BinnedMatrix, &'a [u8]),
         favoured: &[usize],
         options: &'a BoostingOptions,
         room: usize,
@@ -52,12 +70,17 @@ impl<'a> Grower<'a> {
         Self {
             trees: Vec::new(),
             matrix,
+            by_row,
             options,
             room,
             random,
             chosen: Vec::new(),
             histogram_groups: 0,
             merits,
+            sample: Sample::default(),
+            covers: Vec::new(),
+            finder: SplitFinder::new(options),
+            leaves: Leaves::default(),
             spare: Vec::new(),
         }
     }
@@ -83,7 +106,26 @@ impl<'a> Grower<'a> {
         }
     }
 
-    fn draw_rows(&mut self, bag: &Bag<'_>) -> Vec<u32> {
+    /// Copies a share of the training rows to the sample. Rows lie in no order within
+    /// a class and a fold, so a run of them is as good as any, and quicker to read.
+    fn draw_runs(&mut self, bag: &Bag<'_>, share: f64) -> Vec<u32> {
+        let (columns, width) = (self.matrix.sizes.len(), 2 * bag.outputs());
+        let runs = |rows: Range<usize>| rows.clone().step_by(RUN).map(move |first| first..rows.end.min(first + RUN));
+        let Sample { groups, derivatives, weights } = &mut self.sample;
+        groups.clear();
+        weights.clear();
+        derivatives.clear();
+        for run in bag.training().into_iter().flat_map(runs).filter(|_| self.random.uniform() < share) {
+            groups.extend_from_slice(&self.by_row[run.start * columns..run.end * columns]);
+            derivatives.resize((weights.len() + run.len()) * width, 0.0);
+            bag.derive(run.clone(), &mut derivatives[weights.len() * width..]);
+            weights.extend_from_slice(&bag.folds.weights[run]);
+        }
+        (0..weights.len() as u32).collect()
+    }
+
+    fn draw_rows(&mut self, bag: &mut Bag<'_>) -> Vec<u32> {
+        bag.refresh();
         let mut rows = vec![0; bag.folds.len() + 1];
         let mut drawn = 0;
         for row in bag.training().into_iter().flatten() {
@@ -94,38 +136,36 @@ impl<'a> Grower<'a> {
         rows
     }
 
-    /// Rows lie in no order within a class and a fold, so a run of them is as good as any, and quicker to read.
-    fn draw_runs(&mut self, bag: &Bag<'_>, share: f64) -> Vec<u32> {
-        let runs = |rows: Range<usize>| {
-            rows.clone().step_by(RUN).map(move |first| first as u32..rows.end.min(first + RUN) as u32)
+    /// The rows that those drawn are counted among, with their weights.
+    fn summands<'b>(&'b self, bag: &'b Bag<'_>) -> (Summands<'b>, &'b [f64]) {
+        let (groups, derivatives, weights) = match &self.sample {
+            Sample { weights, .. } if weights.is_empty() => (self.by_row, &bag.derivatives, &bag.folds.weights),
+            Sample { groups, derivatives, weights } => (&groups[..], derivatives, weights),
         };
-        let mut rows = Vec::with_capacity(MOST_DRAWN as usize * 9 / 8);
-        bag.training()
-            .into_iter()
-            .flat_map(runs)
-            .filter(|_| self.random.uniform() < share)
-            .for_each(|run| rows.extend(run));
-        rows
+        let (columns, outputs) = (self.matrix.sizes.len(), bag.outputs());
+        (Summands { groups, columns, derivatives, outputs, chosen: &self.chosen }, weights)
     }
 
     /// These rows' gradients and hessians, summed in each group of each chosen attribute.
     fn histogram(&self, bag: &Bag<'_>, rows: &[u32]) -> Vec<f32> {
-        let (cells, columns) = (self.matrix.by_row(), self.matrix.sizes.len());
-        bag.blocks().summed(rows.len(), self.histogram_groups * 2 * bag.outputs(), |block, sums| {
-            with_outputs!(bag.outputs(), outputs => for &row in &rows[block] {
-                let width = 2 * outputs;
-                let groups = &cells[row as usize * columns..][..columns];
-                let derivatives = &bag.derivatives[row as usize * width..][..width];
-                for &(attribute, start) in &self.chosen {
-                    add(&mut sums[(start + usize::from(groups[attribute])) * width..][..width], derivatives);
-                }
-            });
-        })
+        let size = (self.histogram_groups + SPARE_GROUPS) * 2 * bag.outputs();
+        let of_block = |_, rows: &[u32]| {
+            let mut sums = vec![0.0; size];
+            add_rows(&self.summands(bag).0, rows, &mut sums);
+            sums
+        };
+        let blocks = bag.blocks().for_sums(size);
+        if rows.len() <= blocks.rows {
+            of_block(0, rows)
+        } else {
+            total(blocks.map(rows.chunks(blocks.rows), of_block))
+        }
     }
 
     /// The best split, if any gains.
     fn best_split(&mut self, histogram: &[f32], whole: &[f32]) -> Option<TreeSplit> {
-        let mut finder = SplitFinder::new(whole, self.options);
+        let finder = &mut self.finder;
+        finder.start(whole);
         let mut best = (0.0, None);
         for &(attribute, start) in &self.chosen {
             let sums = &histogram[start * whole.len()..][..self.matrix.sizes[attribute] * whole.len()];
@@ -140,84 +180,32 @@ impl<'a> Grower<'a> {
         best.1.inspect(|split| self.merits[split.attribute as usize] += best.0)
     }
 
-    /// The steps of a leaf whose rows have these summed derivatives.
-    fn leaf_values(&self, bag: &Bag<'_>, sums: &[f32]) -> impl Iterator<Item = i32> {
-        // The learning rate damps the step already.
-        let rate = self.options.learning_rate as f32 * bag.folds.outputs.loss().damping();
-        let (gradients, hessians) = sums.split_at(sums.len() / 2);
-        gradients.iter().zip(hessians).map(move |(gradient, hessian)| {
-            let step = (gradient / (hessian.max(0.0) + self.options.l2)).clamp(-LONGEST_STEP, LONGEST_STEP);
-            (step * rate / UNIT as f32).round() as i32
-        })
-    }
-
-    /// Clips the leaves below `node`, so that each split on a monotone column has one side wholly above the other.
-    fn hold(&self, tree: &mut Tree, means: &[f64], node: usize, [least, most]: [i32; 2]) {
-        match tree.nodes[node].kind {
-            NodeKind::Leaf { first_value } => {
-                tree.values[first_value as usize] = tree.values[first_value as usize].clamp(least, most)
-            }
-            NodeKind::Split { rule, right, .. } => {
-                let middle = (f64::midpoint(means[node + 1], means[right as usize]).round() as i32).clamp(least, most);
-                let [of_left, of_right] = match self.matrix.signs[rule.attribute as usize] {
-                    None => [[least, most]; 2],
-                    Some(0.0..) => [[least, middle], [middle, most]],
-                    Some(_) => [[middle, most], [least, middle]],
-                };
-                self.hold(tree, means, node + 1, of_left);
-                self.hold(tree, means, right as usize, of_right);
-            }
-        }
-    }
-
-    /// Gives a tree's leaves the steps that suit all the training rows, and applies it.
-    pub fn refit(&self, tree: &mut Tree, bag: &mut Bag<'_>) {
-        bag.refresh();
-        let leaves = self.leaves(tree, bag);
-        self.set_leaves(tree, bag, &leaves, [bag.folds.learnable.clone()]);
-        self.apply(tree, bag, &leaves);
-    }
-
-    /// Gives the leaves the steps that suit these rows.
-    fn set_leaves(&self, tree: &mut Tree, bag: &Bag<'_>, leaves: &[u8], rows: impl IntoIterator<Item = Range<usize>>) {
-        let width = 2 * tree.outputs;
-        let mut sums = vec![0.0; tree.nodes.len() * width];
-        with_outputs!(tree.outputs, outputs => for rows in rows {
-            let width = 2 * outputs;
-            for (&leaf, derivatives) in leaves[rows.clone()].iter().zip(bag.derivatives[rows.start * width..].chunks_exact(width)) {
-                add(&mut sums[usize::from(leaf) * width..][..width], derivatives);
-            }
-        });
-        let of_leaves = tree.nodes.iter().zip(sums.chunks_exact(width)).filter(|own| own.0.is_leaf());
-        tree.values = of_leaves.flat_map(|(_, sums)| self.leaf_values(bag, sums)).collect();
-    }
-
-    /// The node of every row's leaf.
-    fn leaves(&self, tree: &Tree, bag: &Bag<'_>) -> Vec<u8> {
-        let (mut leaves, blocks) = (vec![0; bag.folds.len()], bag.blocks());
-        blocks.each(leaves.chunks_mut(blocks.rows), |first, leaves| route(tree, &self.matrix.groups, first, leaves));
-        leaves
-    }
-
     /// Appends the branch for these rows, whose histogram it is given unless it must be a leaf.
     fn grow(&mut self, bag: &Bag<'_>, rows: &mut [u32], histogram: Option<Vec<f32>>, depth: usize, tree: &mut Tree) {
         let options = self.options;
         let mut whole = vec![0.0; 2 * tree.outputs];
+        let derivatives = self.summands(bag).0.derivatives;
         with_outputs!(tree.outputs, width => match &histogram {
             Some(sums) => sums.chunks_exact(2 * width).take(self.matrix.sizes[self.chosen[0].0]).for_each(|sums| add(&mut whole, sums)),
-            None => rows.iter().for_each(|&row| add(&mut whole[..2 * width], &bag.derivatives[row as usize * 2 * width..][..2 * width])),
+            None => rows.iter().for_each(|&row| add(&mut whole[..2 * width], &derivatives[row as usize * 2 * width..][..2 * width])),
         });
         let may_split = whole[tree.outputs..].iter().sum::<f32>() >= 2.0 * options.min_hessian;
         let split = histogram.filter(|_| may_split).and_then(|sums| Some((self.best_split(&sums, &whole)?, sums)));
         let Some((rule, mut larger)) = split else {
-            return tree.push_leaf(self.leaf_values(bag, &whole));
+            let weights = self.summands(bag).1;
+            let weight = || rows.iter().map(|&row| weights[row as usize]).sum();
+            self.covers.push(if bag.folds.is_weighted { weight() } else { rows.len() as f64 });
+            return tree.push_leaf(leaves::steps(options, bag, &whole));
         };
-        let count = rule.partition(&self.matrix.groups, rows, &mut self.spare);
+        let mut spare = std::mem::take(&mut self.spare);
+        let Summands { groups, columns, .. } = self.summands(bag).0;
+        let count = rule.partition(|row| groups[row * columns + rule.attribute as usize], rows, &mut spare);
+        self.spare = spare;
         let (left, right) = rows.split_at_mut(count);
         let [of_left, of_right] = if depth + 1 < options.max_depth {
             let is_left_smaller = left.len() <= right.len();
             let smaller = self.histogram(bag, if is_left_smaller { left } else { right });
-            larger.iter_mut().zip(&smaller).for_each(|(sum, part)| *sum -= part);
+            subtract(&mut larger[..self.histogram_groups * whole.len()], &smaller);
             if is_left_smaller { [Some(smaller), Some(larger)] } else { [Some(larger), Some(smaller)] }
         } else {
             [None, None]
@@ -226,33 +214,6 @@ impl<'a> Grower<'a> {
         self.grow(bag, left, of_left, depth + 1, tree);
         tree.start_right(split);
         self.grow(bag, right, of_right, depth + 1, tree);
-    }
-
-    /// Adds the tree to every row's scores, and gives it their covers.
-    fn apply(&self, tree: &mut Tree, bag: &mut Bag<'_>, leaves: &[u8]) {
-        let learnable = bag.folds.learnable.clone();
-        let mut covers = [0.0; 256];
-        let weighted = leaves[learnable.clone()].iter().zip(&bag.folds.weights[learnable]);
-        weighted.for_each(|(&leaf, weight)| covers[usize::from(leaf)] += weight);
-        let of_leaves = tree.nodes.iter().zip(covers).filter(|own| own.0.is_leaf());
-        tree.set_covers(&Vec::from_iter(of_leaves.map(|own| shortened(own.1))));
-        if self.matrix.signs.iter().any(Option::is_some) {
-            self.hold(tree, &tree.means(), 0, [i32::MIN, i32::MAX]);
-        }
-        let mut steps = vec![0.0; tree.nodes.len() * tree.outputs];
-        for (node, steps) in tree.nodes.iter().zip(steps.chunks_exact_mut(tree.outputs)) {
-            let NodeKind::Leaf { first_value } = node.kind else { continue };
-            steps
-                .iter_mut()
-                .zip(tree.leaf_values(first_value))
-                .for_each(|(step, &value)| *step = value as f32 * UNIT as f32);
-        }
-        let blocks = bag.blocks();
-        blocks.each(bag.scores.chunks_mut(blocks.rows * tree.outputs), |first, scores| {
-            with_outputs!(tree.outputs, width => for (scores, &leaf) in scores.chunks_exact_mut(width).zip(&leaves[first..]) {
-                add(scores, &steps[usize::from(leaf) * width..][..width]);
-            });
-        });
     }
 }
 
@@ -267,11 +228,14 @@ impl WeakLearner for Grower<'_> {
         let mut tree = Tree { outputs: bag.outputs(), ..Tree::default() };
         let histogram = self.histogram(bag, &rows);
         self.grow(bag, &mut rows, Some(histogram), 0, &mut tree);
-        let leaves = self.leaves(&tree, bag);
+        let covers = std::mem::take(&mut self.covers);
+        leaves::finish(&mut tree, &covers, &self.matrix.signs);
         if is_long {
-            self.set_leaves(&mut tree, bag, &leaves, bag.training());
+            let rows = bag.training();
+            self.leaves.fit(&mut tree, (self.matrix, self.options), bag, &rows, false);
+        } else {
+            self.leaves.apply(&tree, self.matrix, bag, 1.0);
         }
-        self.apply(&mut tree, bag, &leaves);
         self.room = self.room.saturating_sub(tree.stored_bytes());
         self.trees.push(tree);
         self.room > 0
@@ -281,7 +245,7 @@ impl WeakLearner for Grower<'_> {
         self.trees.len()
     }
 
-    fn restore(&mut self, checkpoint: usize) {
-        self.trees.truncate(checkpoint);
+    fn restore(&mut self, &checkpoint: &usize, bag: &mut Bag<'_>) {
+        self.trees.drain(checkpoint..).for_each(|tree| self.leaves.apply(&tree, self.matrix, bag, -1.0));
     }
 }

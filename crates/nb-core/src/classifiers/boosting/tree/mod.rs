@@ -2,6 +2,9 @@
 
 mod forest;
 mod grower;
+mod histogram;
+mod layout;
+mod leaves;
 mod matrix;
 mod node;
 mod random;
@@ -20,6 +23,7 @@ use super::options::BoostingOptions;
 use crate::math::random::{SplitMix, mix};
 use crate::{Error, Training};
 use grower::Grower;
+use leaves::Leaves;
 
 pub(crate) use forest::Forest;
 pub(crate) use matrix::BinnedMatrix;
@@ -48,7 +52,8 @@ impl BoostedTrees<'_> {
     ) -> Result<Forest, Error> {
         let &Self { training, columns, matrix, favoured, options } = self;
         let random = |bag: usize| SplitMix::new(mix(training.seed ^ stream << 32) ^ bag as u64);
-        let grower = |bag: usize| Grower::new(matrix, favoured, options, bytes / bags.len(), random(bag));
+        let by_row = matrix.by_row();
+        let grower = |bag: usize| Grower::new((matrix, &by_row), favoured, options, bytes / bags.len(), random(bag));
         let mut growers: Vec<Grower<'_>> = (0..bags.len()).map(grower).collect();
         boost(training, bags, &mut growers, options, progress)?;
         Ok(Forest::new(columns, matrix, bags.len(), growers.into_iter().flat_map(|grower| grower.trees).collect()))
@@ -57,18 +62,17 @@ impl BoostedTrees<'_> {
     /// Fits the leaves of each bag's trees again, in turn, with the rows that it held out. `starts` are the bags as they
     /// were before the trees.
     pub fn refit(&self, mut forest: Forest, starts: &[Bag<'_>]) -> Result<Forest, Error> {
-        let starts = &starts[..forest.bags as usize];
-        let length = forest.trees.len() / starts.len();
+        let length = forest.trees.len() / forest.bags as usize;
         let of_bag = |at: usize| {
-            let grower = Grower::new(self.matrix, &[], self.options, 0, SplitMix::new(0));
-            let (mut bag, mut trees) = (starts[at].clone(), forest.trees[at * length..][..length].to_vec());
-            trees
-                .iter_mut()
-                .take_while(|_| self.training.go_on().is_ok())
-                .for_each(|tree| grower.refit(tree, &mut bag));
+            let (mut bag, mut trees) =
+                (starts[at % starts.len()].clone(), forest.trees[at * length..][..length].to_vec());
+            let (rows, mut leaves) = ([bag.folds.learnable.clone()], Leaves::default());
+            for tree in trees.iter_mut().take_while(|_| self.training.go_on().is_ok()) {
+                leaves.fit(tree, (self.matrix, self.options), &mut bag, &rows, true);
+            }
             trees
         };
-        forest.trees = self.training.map_until_cancelled(starts.len(), of_bag)?.concat();
+        forest.trees = self.training.map_until_cancelled(forest.bags as usize, of_bag)?.concat();
         self.training.go_on().map(|()| forest)
     }
 }

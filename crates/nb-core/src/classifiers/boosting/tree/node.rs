@@ -29,15 +29,28 @@ impl Condition {
     #[inline(always)]
     pub fn goes_left(self, group: u8) -> bool {
         match self {
-            Self::UpTo { last, missing_goes_left } => {
-                // Otherwise group 0 wraps round to the far right.
-                let skipped = u8::from(!missing_goes_left);
-                group.wrapping_sub(skipped) <= last.wrapping_sub(skipped)
-            }
+            Self::UpTo { last, missing_goes_left } => (group >= u8::from(!missing_goes_left)) & (group <= last),
             Self::Among(groups) => groups.wrapping_shr(group.into()) & 1 == 1,
         }
     }
 }
+
+/// Evaluates `$body` with the kind of condition a constant, so that each kind gets loops of its own.
+macro_rules! with_condition {
+    ($of:expr, $condition:ident => $body:expr) => {
+        match $of {
+            Condition::UpTo { last, missing_goes_left } => {
+                let $condition = Condition::UpTo { last, missing_goes_left };
+                $body
+            }
+            Condition::Among(set) => {
+                let $condition = Condition::Among(set);
+                $body
+            }
+        }
+    };
+}
+pub(super) use with_condition;
 
 /// The question that a split asks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,35 +80,27 @@ impl TreeSplit {
         Some(Self { attribute: column.unsigned_abs().checked_sub(1)?, condition })
     }
 
-    /// Moves the rows that go left to the front, in order, and counts them. `groups` is by attribute and row.
-    pub(crate) fn partition(self, groups: &[Vec<u8>], rows: &mut [u32], spare: &mut Vec<u32>) -> usize {
+    /// Moves the rows that go left to the front, in order, and counts them. `group` gives a row's in its column.
+    #[inline(always)]
+    pub(crate) fn partition(self, group: impl Fn(usize) -> u8, rows: &mut [u32], spare: &mut Vec<u32>) -> usize {
         #[inline(always)]
-        fn by(condition: Condition, groups: &[u8], rows: &mut [u32], spare: &mut [u32]) -> usize {
+        fn by(goes_left: impl Fn(usize) -> bool, rows: &mut [u32], spare: &mut [u32]) -> usize {
             let mut left = 0;
-            let mut right = 0;
             for at in 0..rows.len() {
                 // Written to both sides, since a branch here could not be predicted.
                 let row = rows[at];
-                let is_left = usize::from(condition.goes_left(groups[row as usize]));
                 rows[left] = row;
-                spare[right] = row;
-                left += is_left;
-                right += 1 - is_left;
+                spare[at - left] = row;
+                left += usize::from(goes_left(row as usize));
             }
-            rows[left..].copy_from_slice(&spare[..right]);
+            let rights = &mut rows[left..];
+            rights.copy_from_slice(&spare[..rights.len()]);
             left
         }
         if spare.len() < rows.len() {
             spare.resize(rows.len(), 0);
         }
-        let groups = &groups[self.attribute as usize];
-        // Each kind of condition gets a loop of its own.
-        match self.condition {
-            Condition::UpTo { last, missing_goes_left } => {
-                by(Condition::UpTo { last, missing_goes_left }, groups, rows, spare)
-            }
-            Condition::Among(set) => by(Condition::Among(set), groups, rows, spare),
-        }
+        with_condition!(self.condition, condition => by(|row| condition.goes_left(group(row)), rows, spare))
     }
 }
 
@@ -205,7 +210,7 @@ impl Tree {
     pub(crate) fn descend(
         &self,
         node: usize,
-        groups: &[Vec<u8>],
+        groups: &[impl AsRef<[u8]>],
         rows: &mut [u32],
         spare: &mut Vec<u32>,
         leaf: &mut impl FnMut(u32, &[u32]),
@@ -214,7 +219,8 @@ impl Tree {
             _ if rows.is_empty() => {}
             NodeKind::Leaf { first_value } => leaf(first_value, rows),
             NodeKind::Split { rule, right, .. } => {
-                let count = rule.partition(groups, rows, spare);
+                let own = groups[rule.attribute as usize].as_ref();
+                let count = rule.partition(|row| own[row], rows, spare);
                 let (lefts, rights) = rows.split_at_mut(count);
                 self.descend(node + 1, groups, lefts, spare, leaf);
                 self.descend(right as usize, groups, rights, spare, leaf);
@@ -268,6 +274,14 @@ mod tests {
             rows.iter().for_each(|&row| found[row as usize] = tree.leaf_values(leaf)[0]);
         });
         assert_eq!(found, [10, 10, 20, 20, 40]);
+    }
+
+    #[test]
+    fn a_split_of_missing_from_the_rest_may_send_both_right() {
+        let sides = |missing_goes_left| {
+            [0, 1, 255].map(|group| Condition::UpTo { last: 0, missing_goes_left }.goes_left(group))
+        };
+        assert_eq!([sides(true), sides(false)], [[true, false, false], [false; 3]]);
     }
 
     #[test]

@@ -3,13 +3,14 @@
 //! They find a row's near neighbours. A leaf holds its classes' weights. Its value is the logarithm of their shares, drawn
 //! towards its parent's, so the forest is a sum of trees as the boosted ones are.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
 use super::forest::Forest;
+use super::layout::LazyLayout;
 use super::matrix::BinnedMatrix;
-use super::node::{Condition, NodeKind, Tree, TreeSplit, UNIT, shortened};
+use super::node::{Condition, NodeKind, Tree, TreeSplit, UNIT, shortened, with_condition};
 use crate::binning::shrinkage::ThinBins;
 use crate::binning::summary::TrainingSummary;
 use crate::classifiers::boosting::fine_bins::FineBins;
@@ -24,6 +25,10 @@ const DEEPEST: usize = 40;
 /// A tree learns from at most so many rows, and a node chooses its split on at most so many.
 const MOST_ROWS: usize = 60_000;
 const MOST_TRIED_ROWS: usize = 256;
+/// A long table's rows are drawn in runs, which are quicker to read.
+const RUN: usize = 64;
+/// What the heaviest of those counts as. All of them together fit 32 bits.
+const HEAVIEST: f64 = 1_048_576.0;
 /// A node is split only if it has more than this share of its tree's rows.
 const LEAST_SHARE: f64 = 1.0 / 5000.0;
 /// The trees of all the folds together, and of the finished forest at most.
@@ -74,20 +79,65 @@ struct RandomGrower<'a> {
     fewest_rows: usize,
     random: SplitMix,
     spare: Vec<u32>,
+    tried: TriedRows,
     tree: CountedTree,
 }
 
+/// The rows that a node chooses its split on, sorted by class.
+#[derive(Default)]
+struct TriedRows {
+    rows: Vec<u32>,
+    /// Whole numbers, which are quicker to add up.
+    weights: Vec<u32>,
+    /// For each class, where its rows end and what they weigh.
+    classes: Vec<(usize, u32)>,
+}
+
+impl TriedRows {
+    fn take(&mut self, all: &[u32], folds: &Folds) {
+        self.rows.clear();
+        self.rows.extend(all.iter().step_by(all.len().div_ceil(MOST_TRIED_ROWS)));
+        let weights = self.rows.iter().map(|&row| folds.weights[row as usize]);
+        let unit = HEAVIEST / weights.clone().fold(0.0, |most, weight| if weight > most { weight } else { most });
+        self.weights.clear();
+        self.weights.extend(weights.map(|weight| (weight * unit + 0.5) as u32));
+        self.classes.clear();
+        let mut end = 0;
+        for run in self.rows.chunk_by(|&a, &b| folds.labels[a as usize] == folds.labels[b as usize]) {
+            end += run.len();
+            self.classes.push((end, self.weights[end - run.len()..end].iter().sum()));
+        }
+    }
+
+    /// The weight of the rows less Gini's impurity, on both sides together, and whether each side has one class.
+    #[inline(always)]
+    fn purity(&self, goes_left: impl Fn(usize) -> bool) -> (f32, bool) {
+        let (mut sums, mut squares, mut start, mut kinds) = ([1e-9; 2], [0.0; 2], 0, [0; 2]);
+        for &(end, whole) in &self.classes {
+            let rows = self.rows[start..end].iter().zip(&self.weights[start..end]);
+            let left: u32 = rows.map(|(&row, weight)| weight * u32::from(goes_left(row as usize))).sum();
+            for (side, weight) in [left as f32, (whole - left) as f32].into_iter().enumerate() {
+                (sums[side], squares[side]) = (sums[side] + weight, squares[side] + weight * weight);
+                kinds[side] += u32::from(weight > 0.0);
+            }
+            start = end;
+        }
+        (squares[0] / sums[0] + squares[1] / sums[1], kinds == [1, 1])
+    }
+}
+
 impl RandomGrower<'_> {
-    /// A split that parts two random rows, unless they all seem alike in this column.
-    fn draw_split(&mut self, column: usize, rows: &[u32]) -> Option<TreeSplit> {
-        let groups = &self.matrix.groups[column];
+    /// A split that parts two random ones of the tried rows, unless they are all alike in this column.
+    fn draw_split(&mut self, column: usize) -> Option<TreeSplit> {
+        let (groups, rows) = (&self.matrix.groups[column][..], &self.tried.rows);
         let first = groups[rows[self.random.below(rows.len())] as usize];
         let (before, after) = rows.split_at(self.random.below(rows.len()));
-        let second = after.iter().chain(before).map(|&row| groups[row as usize]).find(|&group| group != first)?;
+        let other = |rows: &[u32]| rows.iter().map(|&row| groups[row as usize]).find(|&group| group != first);
+        let second = other(after).or_else(|| other(before))?;
         let (lower, upper) = (first.min(second), first.max(second));
         let condition = if self.matrix.ordered[column] {
             let last = lower + self.random.below(usize::from(upper - lower)) as u8;
-            Condition::UpTo { last, missing_goes_left: lower == 0 || self.random.below(2) == 0 }
+            Condition::UpTo { last, missing_goes_left: (lower == 0) | (self.random.below(2) == 0) }
         } else {
             Condition::Among((self.random.below(1 << self.matrix.sizes[column]) as u32 | 1 << lower) & !(1 << upper))
         };
@@ -96,36 +146,18 @@ impl RandomGrower<'_> {
 
     /// The best by Gini's impurity of some random splits. The rows are sorted by class.
     fn best_split(&mut self, rows: &[u32]) -> Option<TreeSplit> {
-        let rows: Vec<u32> = rows.iter().copied().step_by(rows.len().div_ceil(MOST_TRIED_ROWS)).collect();
-        let labels = &self.folds.labels;
-        let weights: Vec<f32> = rows.iter().map(|&row| self.folds.weights[row as usize] as f32).collect();
-        let mut end = 0;
-        let class = |run: &[u32]| {
-            end += run.len();
-            (end - run.len()..end, weights[end - run.len()..end].iter().sum::<f32>())
-        };
-        let classes: Vec<_> = rows.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]).map(class).collect();
+        self.tried.take(rows, self.folds);
         let mut best = (f32::MIN, None);
         let mut tried = 0;
         for drawn in 0..self.columns.len().min(8 * self.tries) {
             let place = drawn + self.random.below(self.columns.len() - drawn);
             self.columns.swap(drawn, place);
-            let Some(split) = self.draw_split(self.columns[drawn], &rows) else { continue };
-            let groups = &self.matrix.groups[split.attribute as usize];
-            let (mut sums, mut squares) = ([1e-9; 2], [0.0; 2]);
-            for (run, whole) in &classes {
-                let share = |(&row, weight): (&u32, &f32)| {
-                    weight * f32::from(u8::from(split.condition.goes_left(groups[row as usize])))
-                };
-                let left: f32 = rows[run.clone()].iter().zip(&weights[run.clone()]).map(share).sum();
-                for (side, weight) in [left, whole - left].into_iter().enumerate() {
-                    (sums[side], squares[side]) = (sums[side] + weight, squares[side] + weight * weight);
-                }
-            }
-            let purity = squares[0] / sums[0] + squares[1] / sums[1];
+            let Some(split) = self.draw_split(self.columns[drawn]) else { continue };
+            let groups = &self.matrix.groups[split.attribute as usize][..];
+            let (purity, is_pure) = with_condition!(split.condition, condition => self.tried.purity(|row| condition.goes_left(groups[row])));
             best = if purity > best.0 { (purity, Some(split)) } else { best };
             tried += 1;
-            if tried == self.tries {
+            if tried == self.tries || is_pure {
                 break;
             }
         }
@@ -138,7 +170,8 @@ impl RandomGrower<'_> {
         let may_split = is_mixed && rows.len() >= self.fewest_rows && depth < DEEPEST;
         if let Some(split) = may_split.then(|| self.best_split(rows)).flatten() {
             self.tree.words.extend(split.words());
-            let count = split.partition(&self.matrix.groups, rows, &mut self.spare);
+            let groups = &self.matrix.groups[split.attribute as usize][..];
+            let count = split.partition(|row| groups[row], rows, &mut self.spare);
             let (left, right) = rows.split_at_mut(count);
             self.grow(left, depth + 1);
             return self.grow(right, depth + 1);
@@ -260,7 +293,8 @@ impl RandomTrees<'_> {
     fn tree(&self, rows: &[u32], number: usize) -> CountedTree {
         let mut random = SplitMix::new(mix(!self.training.seed) ^ number as u64);
         let stride = rows.len().div_ceil(MOST_ROWS);
-        let mut rows: Vec<u32> = rows.chunks(stride).map(|run| run[random.below(run.len())]).collect();
+        let runs = rows.chunks(stride * RUN).filter_map(|runs| runs.chunks(RUN).nth(random.below(stride)));
+        let mut rows: Vec<u32> = runs.flatten().copied().collect();
         let columns = self.usable();
         let mut grower = RandomGrower {
             matrix: self.matrix,
@@ -270,6 +304,7 @@ impl RandomTrees<'_> {
             fewest_rows: (rows.len() as f64 * LEAST_SHARE) as usize,
             random,
             spare: Vec::new(),
+            tried: TriedRows::default(),
             tree: CountedTree::default(),
         };
         grower.grow(&mut rows, 0);
@@ -285,6 +320,7 @@ impl RandomTrees<'_> {
         let (mut scores, mut room) = (Vec::new(), TREES);
         for (fold, held_out) in folds.all.iter().take(bags).enumerate() {
             let rows = self.by_class(folds.around(held_out).into_iter().flatten());
+            let sums = Mutex::new(vec![0_i64; held_out.len() * outputs]);
             let of_tree = |at: usize| {
                 let counted = self.tree(&rows, (fold + 1) << 16 | at);
                 let mut values = vec![0; held_out.len() * outputs];
@@ -297,13 +333,15 @@ impl RandomTrees<'_> {
                         }
                     });
                 }
-                (values, (bytes / counted.bytes()).min(MOST_VALUES / (outputs * counted.leaves())))
+                let mut sums = sums.lock().unwrap_or_else(PoisonError::into_inner);
+                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += i64::from(value));
+                (bytes / counted.bytes()).min(MOST_VALUES / (outputs * counted.leaves()))
             };
-            let each = self.training.map_until_cancelled(trees, of_tree)?;
-            let mean = |at: usize| each.iter().map(|tree| f64::from(tree.0[at])).sum::<f64>() * UNIT / trees as f64;
-            scores.extend((0..held_out.len() * outputs).map(mean));
+            let rooms = self.training.map_until_cancelled(trees, of_tree)?;
+            let sums = sums.into_inner().unwrap_or_else(PoisonError::into_inner);
+            scores.extend(sums.into_iter().map(|sum| sum as f64 * UNIT / trees as f64));
             // A tree on all the rows is larger.
-            room = room.min(each.iter().map(|tree| tree.1).sum::<usize>() / trees * rows.len() / folds.learnable.len());
+            room = room.min(rooms.iter().sum::<usize>() / trees * rows.len() / folds.learnable.len());
         }
         Ok((scores, room.max(1)))
     }
@@ -339,6 +377,7 @@ impl RandomForest {
             thin: self.thin.clone(),
             has_true_covers: true,
             is_settled: false,
+            layout: LazyLayout::default(),
         })
     }
 }

@@ -10,6 +10,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::forest::Forest;
+use super::layout::LazyLayout;
 use super::node::{NodeKind, Tree, TreeSplit};
 use crate::Error;
 use crate::binning::shrinkage::ThinBins;
@@ -91,12 +92,20 @@ impl TryFrom<ForestRecord> for Forest {
             Error::intact(covers.len() == tree.leaves().count() && covers.iter().copied().all(is_weight), DAMAGED)?;
             tree.set_covers(&covers);
         }
-        Ok(Self { groups, bags, trees, thin, has_true_covers: covers.is_some(), is_settled: settled })
+        Ok(Self {
+            groups,
+            bags,
+            trees,
+            thin,
+            has_true_covers: covers.is_some(),
+            is_settled: settled,
+            layout: LazyLayout::default(),
+        })
     }
 }
 
 impl From<Forest> for ForestRecord {
-    fn from(Forest { groups, bags, trees, thin, has_true_covers, is_settled }: Forest) -> Self {
+    fn from(Forest { groups, bags, trees, thin, has_true_covers, is_settled, .. }: Forest) -> Self {
         let words = |tree: &Tree| {
             let mut words = Vec::with_capacity(tree.stored_words());
             write_branch(tree, 0, &mut words);

@@ -185,7 +185,9 @@ impl Walk {
             chunks,
             rule: Vec::new(),
             groups: runs(columns)
-                .map(|(column, chunk)| std::array::from_fn(|at| of.groups[column][row(chunk, at)]))
+                .map(|(column, chunk)| {
+                    std::array::from_fn(|at| of.groups[column].get(row(chunk, at)).copied().unwrap_or(0))
+                })
                 .collect(),
             hot: runs(columns).map(|(column, chunk)| lanes(|at| is_known(column, row(chunk, at)).into())).collect(),
             shares: vec![1.0; columns],

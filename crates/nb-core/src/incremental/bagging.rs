@@ -1,0 +1,57 @@
+//! Boosted models of a table that is never held whole.
+//!
+//! A model of a sample is the pattern: it has the bins, the terms, the trees' splits and the members' weights. Each further
+//! bag of rows gets tables and leaves of its own in that pattern, and their mean is a model of the pattern's size.
+
+use crate::classifiers::fitted::Fitted;
+use crate::{Additive, Auto, Classifier, Error, Model, Training};
+
+/// Moves `mean` by this share of the way to `other`.
+pub(crate) fn blend(mean: &mut [f64], other: &[f64], share: f64) -> Option<()> {
+    let is_alike = mean.len() == other.len();
+    is_alike.then(|| mean.iter_mut().zip(other).for_each(|(mean, other)| *mean += share * (other - *mean)))
+}
+
+impl Model {
+    /// The same [`Additive`] or [`Auto`] model, with tables and leaves from these rows alone. They are of a dataset
+    /// [in its schema](crate::Dataset::in_schema), and `classifier` has the settings that it was fitted with.
+    pub fn refitted(&self, classifier: &Classifier, training: &Training<'_>) -> Result<Self, Error> {
+        let (summary, positive) = (&*self.summary, self.policy.positive);
+        let is_known = |&label: &u32| summary.class_weights[label as usize] > 0.0;
+        if training.data.schema != summary.schema || !training.labels.iter().all(is_known) {
+            return Err(Error::Mismatch(
+                "the rows must have the model's schema, and classes that it learnt".to_owned(),
+            ));
+        }
+        let fitted = match (&self.fitted, classifier) {
+            _ if training.rows.is_empty() => return Err(Error::NoRows),
+            (Fitted::Additive(model), Classifier::Additive(Additive { rising, falling, .. })) => {
+                Fitted::Additive(model.refitted(summary, training, ([rising, falling], positive))?)
+            }
+            (Fitted::Stack(stack), Classifier::Auto(Auto { rising, falling, .. })) => {
+                Fitted::Stack(Box::new(stack.refitted(summary, training, ([rising, falling], positive))?))
+            }
+            _ => return Err(Error::Mismatch("only additive and auto are fitted in bags".to_owned())),
+        };
+        Ok(Self { fitted, summary: self.summary.clone(), policy: self.policy.clone(), centres: self.centres.clone() })
+    }
+
+    /// The weighted mean of a model and of those that were [refitted](Self::refitted) from it.
+    pub fn mean(bags: &[(&Self, f64)]) -> Result<Self, Error> {
+        let mean = || {
+            let (first, mut so_far) = *bags.first()?;
+            let mut mean = first.clone();
+            for &(bag, weight) in bags[1..].iter().filter(|bag| bag.1 > 0.0) {
+                so_far += weight;
+                match (&mut mean.fitted, &bag.fitted) {
+                    _ if bag.summary != first.summary => None,
+                    (Fitted::Additive(mean), Fitted::Additive(bag)) => mean.blend(bag, weight / so_far),
+                    (Fitted::Stack(mean), Fitted::Stack(bag)) => mean.blend(bag, weight / so_far),
+                    _ => None,
+                }?;
+            }
+            Some(mean)
+        };
+        mean().ok_or_else(|| Error::Mismatch("the bags are not those of one additive or auto model".to_owned()))
+    }
+}
