@@ -8,11 +8,12 @@ from ._incremental import merge
 from ._load import load
 from ._methods import *
 from ._native import TabayesWarning, __version__
-from ._reports import Drift, Evaluation
+from ._reports import Description, Drift, Evaluation
 from ._study import run_study
 
 __all__ = [
     "Comparison",
+    "Description",
     "Drift",
     "Evaluation",
     "Explanation",

@@ -22,7 +22,12 @@ class BoostedClassifier(TableClassifier):
         partitions = _dask.Partitions(X, y, sample_weight)
         first, *others = partitions.bags(self._seed())
         pattern, rows = copy.copy(self), first.compute()
-        pattern._fit(*rows)
+        try:
+            pattern._fit(*rows)
+        except ValueError as error:
+            if not others:
+                raise
+            raise ValueError(f"{error}. Only the first bag, of {len(rows[0]):,} rows, was seen so far") from None
         model = pattern._fitted()
         if others:
             bags = partitions.each(type(self)._refitted, pattern, others)

@@ -165,6 +165,7 @@ class Method(BaseEstimator):  # type: ignore[misc]
         request = self._request(dataclasses.replace(given, labels=labels))
         self._state_bins(request, given.cells.header)
         request.group, request.time = given.splitting.get("groups"), given.splitting.get("time")
+        request.orders, request.ignored = given.cells.orders(), given.ignored
         request.validation = steering.validation(given, weighting)
         added = None if to_come is None and y is not None else labels.names[len(given.labels.values) :]
         model = Model.fit(given.table, request, self._seed(), json.dumps(note), added, self._work())

@@ -136,8 +136,12 @@ def ordered(series: Any) -> pd.Categorical | None:
     return pd.Categorical(series) if getattr(getattr(series, "dtype", None), "ordered", False) else None
 
 
+def levels_of(values: pd.Categorical) -> list[str]:
+    return [text_of(value) for value in np.asarray(values.categories)]
+
+
 def add_ordered(columns: Columns, name: str, values: pd.Categorical) -> None:
-    columns.ordered(name, [text_of(value) for value in np.asarray(values.categories)], values.codes.astype(np.int64))
+    columns.ordered(name, levels_of(values), values.codes.astype(np.int64))
 
 
 def add_any(columns: Columns, name: str, values: Any) -> None:

@@ -9,14 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ._decisions import Deciding
+from ._decisions import Deciding, index_of
 from ._display import Explanation, Plot
 from ._header import unused
 from ._native import Explainer, Table, name_as_read
-
-
-def _index(X: Any) -> pd.Index[Any] | None:
-    return X.index if isinstance(X, pd.DataFrame) else None
 
 
 class Explaining(Deciding):
@@ -27,7 +23,7 @@ class Explaining(Deciding):
         """
         found = self._decider(positive).contributions(self._query(X), self._work())
         names = [*self._attributes, unused("base", self._attributes)]
-        return self._with_positive(pd.DataFrame(dict(zip(names, found, strict=True)), index=_index(X)), positive)
+        return self._with_positive(pd.DataFrame(dict(zip(names, found, strict=True)), index=index_of(X)), positive)
 
     def reasons(self, X: Any, n: int = 3, *, positive: Any = None) -> pd.DataFrame:
         """The `n` columns that contribute most to each row's positive class, and then their sizes; None where no more do.
@@ -38,7 +34,7 @@ class Explaining(Deciding):
             raise ValueError("n counts the reasons, and must be at least 1")
         found = self._decider(positive).reasons(self._query(X), n, self._work())
         names = [[self._attributes[at] for at, _ in row] + [None] * (n - len(row)) for row in found]
-        frame = pd.DataFrame(names, index=_index(X), columns=[f"reason_{at + 1}" for at in range(n)], dtype=object)
+        frame = pd.DataFrame(names, index=index_of(X), columns=[f"reason_{at + 1}" for at in range(n)], dtype=object)
         for at in range(n):
             frame[f"reason_{at + 1}_size"] = np.array([row[at][1] if at < len(row) else np.nan for row in found])
         return self._with_positive(frame, positive)

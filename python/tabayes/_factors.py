@@ -37,7 +37,7 @@ class TableClassifier(Tabulated):
         return {key: getattr(self, key) for key in _HELD if key in self._keys}
 
     def _option(self, key: str, value: Any, given: Labelled | None) -> Any:
-        if key not in _HELD:
+        if key not in (*_HELD, "keep"):
             return super()._option(key, value, given)
         if given is not None:
             return [given.columns[at] for at in given.cells.header.positions(value, key)]
@@ -76,7 +76,7 @@ class RegressionClassifier(TableClassifier):
 
     @property
     def coefficients_(self) -> pd.DataFrame:
-        """By column: its `iv`, `coefficient` and `standard_error`, or why it was `left_out`. The intercept is first."""
+        """By column: its `iv`, `coefficient`, `standard_error`, `p` and `vif`, or why it was `left_out`. The intercept is first."""
         return pd.DataFrame(self._fitted().coefficients()).set_index("column")
 
     def __sklearn_tags__(self) -> Tags:

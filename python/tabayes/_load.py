@@ -31,7 +31,8 @@ def _reading(facts: dict[str, Any]) -> dict[str, Any]:
     }
     # Groups and times that were given beside X are no columns of it.
     own = {name_as_read(name) for name in note.get("columns", options["ignore"])}
-    options["ignore"] = [name for name in options["ignore"] if name_as_read(name) in own] + note.get("ignore", [])
+    named = {name_as_read(name): name for name in options["ignore"] + note.get("ignore", [])}
+    options["ignore"] = [name for key, name in named.items() if key in own]
     options |= {"missing_values": facts["missing"], "not_missing": facts["not_missing"]}
     if not note.get("named", True):
         options["use"] = None

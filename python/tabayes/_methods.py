@@ -2277,6 +2277,12 @@ class Scorecard(RegressionClassifier):
         The class whose log odds are fitted; by default 1, true or yes, or else the rarer.
     fdr : default=0.05
         The false discovery rate of the test against noise; 1 skips the test.
+    keep : default=None
+        Columns, as A/B, that enter whatever the tests say.
+    max_columns : default=None
+        The most columns; the least significant go.
+    wrong_sign : default="drop"
+        Whether a column may have the wrong sign where the model needs it.
     discretizer : default=None
         How numbers are cut; None is the default, and "none" no bins.
     column_discretizers : default=None
@@ -2316,7 +2322,15 @@ class Scorecard(RegressionClassifier):
     """
 
     _name = "scorecard"
-    _keys: ClassVar = {"min_iv": "min-iv", "max_correlation": "max-correlation", "positive": "positive", "fdr": "fdr"}
+    _keys: ClassVar = {
+        "min_iv": "min-iv",
+        "max_correlation": "max-correlation",
+        "positive": "positive",
+        "fdr": "fdr",
+        "keep": "keep",
+        "max_columns": "max-columns",
+        "wrong_sign": "wrong-sign",
+    }
 
     def __init__(
         self,
@@ -2325,6 +2339,9 @@ class Scorecard(RegressionClassifier):
         max_correlation: float = 0.9,
         positive: Option = None,
         fdr: float = 0.05,
+        keep: Option = None,
+        max_columns: Option = None,
+        wrong_sign: Literal["drop", "allow"] = "drop",
         discretizer: Discretizer | str | None = None,
         column_discretizers: Mapping[str, Discretizer | str] | None = None,
         random_state: int | None = 1,
@@ -2348,6 +2365,9 @@ class Scorecard(RegressionClassifier):
         self.max_correlation = max_correlation
         self.positive = positive
         self.fdr = fdr
+        self.keep = keep
+        self.max_columns = max_columns
+        self.wrong_sign = wrong_sign
         self.discretizer = discretizer
         self.column_discretizers = column_discretizers
         self.random_state = random_state

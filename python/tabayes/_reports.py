@@ -1,7 +1,8 @@
-"""What a model's evaluation and its drift found, as data frames and as a display."""
+"""What a model's evaluation, drift and description found, as data frames and as a display."""
 
 from __future__ import annotations
 
+import html
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -21,6 +22,9 @@ class _Report:
         self._figures, sheets, self._tables, self._sentences = found
         self._sheets = {name: data_frame(columns) for name, columns in sheets.items()}
         self.finding = " ".join(self._sentences)
+
+    def _sheet(self, name: str, *index: str) -> pd.DataFrame | None:
+        return self._sheets[name].set_index(list(index)) if name in self._sheets else None
 
     def __getitem__(self, key: str) -> Any:
         return self._figures[key]
@@ -45,6 +49,12 @@ class Evaluation(_Report):
         A row for each actual label, and a column for each predicted one.
     gains : DataFrame
         By tenth of the positive class's probability, from the highest.
+    grades, cutoffs : DataFrame or None
+        With two classes: each band of scores with its rates and binomial test, and what each cut-off approves.
+    by : DataFrame or None
+        By group and measure: the `rows`, and the `value` with its interval.
+    against, swaps : DataFrame or None
+        By measure, the difference from the other model with its test; the rows that the two decide differently.
     finding : str
         The outcome, in sentences.
     """
@@ -59,8 +69,14 @@ class Evaluation(_Report):
         self.confusion = matrix.rename(index=labels, columns=labels).rename_axis(index="actual", columns="predicted")
         self.gains = self._sheets["gains"].set_index("tenth")
 
+    grades = property(lambda self: self._sheet("grades", "grade"))
+    cutoffs = property(lambda self: self._sheet("cutoffs", "cutoff"))
+    by = property(lambda self: self._sheet("by", "group", "measure"))
+    against = property(lambda self: self._sheet("against", "measure"))
+    swaps = property(lambda self: self._sheet("swaps", "this", "other"))
+
     def plots(self) -> dict[str, str]:
-        """`roc`, `precision-recall`, `gains` and `calibration`, as SVG; none without a positive class."""
+        """`roc`, `calibration` and the page's other plots, as SVG; none without a positive class."""
         if self._plots is None:
             self._plots = dict(self._rows().plots())
         return self._plots
@@ -82,7 +98,28 @@ class Evaluation(_Report):
         return page(self.finding, self._tables, "".join(halves), fold=False)
 
 
-class Drift(_Report):
+class _Paged(_Report):
+    _page: str | None = None
+
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Writes one page that needs no other file."""
+        if self._page is None:
+            raise ValueError("this was pickled without its page; measure it again")
+        _native.Decider.save_page(self._page, path, force)
+
+
+class Description(_Paged):
+    """What `describe` found. `description[key]` is that key of the command's JSON, and a notebook shows the page."""
+
+    def __init__(self, found: Found, page: str) -> None:
+        super().__init__(found)
+        self._page = page
+
+    def _repr_html_(self) -> str:
+        return f'<iframe srcdoc="{html.escape(self._page or "")}" style="width:100%;height:45em;border:0"></iframe>'
+
+
+class Drift(_Paged):
     """What `drift` found. `drift[key]` is that key of the command's JSON.
 
     Attributes
@@ -93,12 +130,17 @@ class Drift(_Report):
         That of the model's score.
     columns, bins, new_categories : DataFrame
         Each column's index and missing shares; each bin's share in training and now; what training never saw.
+    by : DataFrame or None
+        By group and column: the index, and the share outside the training range. The score has no column.
     finding : str
         The outcome, in sentences.
     """
 
-    def __init__(self, found: Found) -> None:
-        super().__init__(found)
+    by = property(lambda self: self._sheet("by", "group", "column"))
+
+    def __init__(self, drift: _native.Drift) -> None:
+        super().__init__(drift.found())
+        self._page = drift.page()
         self.psi: dict[str, float] = self["psi"]
         self.score_psi: float | None = self["score_psi"]
         self.columns = self._sheets["columns"].set_index("column")

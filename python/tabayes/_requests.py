@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 from ._native import Table
 
@@ -20,6 +20,8 @@ class FitRequest:
     columns: dict[str, str] = field(default_factory=dict)
     special: dict[str, list[str]] = field(default_factory=dict)
     special_everywhere: list[float] = field(default_factory=list)
+    orders: dict[str, list[str]] = field(default_factory=dict)
+    ignored: list[str] = field(default_factory=list)
     positive: str | None = None
     bins_file: str | os.PathLike[str] | None = None
     threshold: float | str | Mapping[str, float] | None = None
@@ -33,11 +35,43 @@ class FitRequest:
 class ScaleRequest:
     """How odds become points."""
 
+    base_score: float = 600
+    base_odds: float = 50
+    pdo: float = 20
+    round: bool = False
+    positive: str | None = None
+    cutoff: float | None = None
+
+
+class Scale(TypedDict, total=False):
+    """The keywords of `points`, and the `cutoff`: the least score at which the positive class is not predicted."""
+
     base_score: float
     base_odds: float
     pdo: float
     round: bool
-    positive: str | None
+    cutoff: float | None
+
+
+@dataclass(frozen=True)
+class CardRequest:
+    """The columns that follow the probabilities."""
+
+    scale: ScaleRequest
+    score: bool
+    points: bool
+    reasons: int
+
+
+@dataclass(frozen=True)
+class ValidationRequest:
+    """What an evaluation finds out besides the measures."""
+
+    scale: ScaleRequest
+    by: str | None
+    period: str | None
+    grades: list[float]
+    approve: float | None
 
 
 @dataclass(frozen=True)

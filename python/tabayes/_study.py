@@ -18,6 +18,9 @@ from ._outside import Outside, interrupt
 from ._requests import StudyKeywords
 from ._splitters import fold_file, folds_of
 
+# These join the categories of an ordered column along its order.
+_GROUPING = ("scorecard", "optimal", "modl")
+
 
 def run_study(
     datasets: Mapping[str, Any] | str | os.PathLike[str],
@@ -153,7 +156,8 @@ def _specs(given: Any, sources: list[Dataset]) -> Mapping[str, Any] | None:
     # It reads a dataset once, and seeds a trial once, for all pipelines.
     has_own_reading = any(option is not None for option in given._reading().values())
     has_own_reading |= given.weights != "relative" or getattr(given, "class_weight", None) is not None
-    if any(held is not None for held in given._held().values()):
+    binning = str(getattr(given, "discretizer", None) or given._name).lower()
+    if binning.startswith(_GROUPING) or any(held is not None for held in given._held().values()):
         has_own_reading |= any(source.has_ordered_column() for source in sources)
     has_own_seed = getattr(given, "random_state", None) not in (None, 1)
     if not hasattr(given, "predict") or has_own_reading or has_own_seed or given._states_bins():

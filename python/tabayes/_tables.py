@@ -17,8 +17,10 @@ from sklearn.utils import check_array
 from . import _cells
 from ._header import Header, items_of, unused
 from ._labels import ClassWeight, Labels
-from ._native import Columns, Table
+from ._native import Columns, Table, name_as_read
 from ._work import warn
+
+BY = "(group)"
 
 
 def is_path(X: object) -> bool:
@@ -78,6 +80,15 @@ class Cells:
 
     def column(self, at: int) -> Any:
         return self._X.iloc[:, at] if isinstance(self._X, pd.DataFrame) else self._X[:, at]
+
+    def orders(self) -> dict[str, list[str]]:
+        """By name, the levels of each column of ordered categories."""
+        if isinstance(self._X, pd.DataFrame):
+            chosen = [at for at, dtype in enumerate(self._X.dtypes) if getattr(dtype, "ordered", False)]
+        else:
+            chosen = list(range(self.width)) if isinstance(self._X, nw.DataFrame) else []
+        found = {name_as_read(self.columns[at]): _cells.ordered(self.column(at)) for at in chosen}
+        return {name: list(map(name_as_read, _cells.levels_of(own))) for name, own in found.items() if own is not None}
 
     def add_to(self, columns: Columns, names: Sequence[str], wanted: Iterable[int], held: Container[int] = ()) -> None:
         """Only the `wanted` columns are converted, so the others may be of any type. Those `held` keep their order."""
@@ -185,7 +196,7 @@ class Weighting:
         return {option: name}
 
 
-def _add_splitting(columns: Columns, cells: Cells, keyword: str, values: Any, taken: Sequence[str]) -> str:
+def _add_splitting(columns: Columns, cells: Cells, keyword: str, values: Any, name: str) -> str:
     cells.check_paired(values, keyword)
     values = (
         nw.from_native(values, series_only=True, pass_through=True) if not isinstance(values, pd.Series) else values
@@ -194,7 +205,6 @@ def _add_splitting(columns: Columns, cells: Cells, keyword: str, values: Any, ta
         values = values if isinstance(values, np.ndarray) else pd.Series(values)
     if getattr(values, "shape", None) != (cells.rows,):
         raise ValueError(f"{keyword}= takes a value for each of the {cells.rows} rows, or the name of a column of X")
-    name = unused(keyword, taken)
     _cells.add_any(columns, name, values)
     columns.apart()
     return name
@@ -231,7 +241,7 @@ def labelled(
     weight = weighting.add_to(columns, cells, labels, taken)
     taken += [*names, *weight.values()]
     shaping = {
-        key: names[own[key]] if key in own else _add_splitting(columns, cells, key, values, taken)
+        key: names[own[key]] if key in own else _add_splitting(columns, cells, key, values, unused(key, taken))
         for key, values in splitting.items()
     }
     table = columns.table(_reading(reading | weight))
@@ -246,8 +256,9 @@ def scored(
     weighting: Weighting,
     spell: Callable[[Any], Any],
     name: str = "X",
+    by: Any = None,
 ) -> Table:
-    """Rows to try a model on. `spell` names a label as that model does."""
+    """Rows to try a model on. `spell` names a label as that model does. `by` has the values of a further column, `BY`."""
     columns, target = Columns(name), None if y is None else unused("y", names)
     cells.add_to(columns, names, wanted)
     labels = None if y is None else _labels(y, cells)
@@ -255,6 +266,8 @@ def scored(
         columns.categories(target, [spell(label) for label in labels.values], labels.codes, False)
         columns.apart()
     weight = weighting.add_to(columns, cells, labels, [*names, target or ""])
+    if by is not None:
+        _add_splitting(columns, cells, "by", by, BY)
     return columns.table(_reading({"target": target, **weight}))
 
 

@@ -48,7 +48,7 @@ def database(request):
     def cell(value):
         return None if pd.isna(value) else str(value) if isinstance(value, pd.Timestamp) else value
 
-    def select(model, X):
+    def select(model, X, **card):
         cursor, X = connection.cursor(), X.assign(id=range(len(X)))
         cursor.execute(
             f"CREATE TABLE {quoted(TABLE)} ({', '.join(f'{quoted(c)} {KINDS[X[c].dtype.kind]}' for c in X)})"
@@ -56,8 +56,10 @@ def database(request):
         marks = ", ".join(["%s" if dialect == "postgres" else "?"] * X.shape[1])
         rows = [[cell(value) for value in row] for row in X.astype(object).to_numpy()]
         cursor.executemany(f"INSERT INTO {quoted(TABLE)} VALUES ({marks})", rows)
-        cursor.execute(model.to_sql(TABLE, dialect))
+        cursor.execute(model.to_sql(TABLE, dialect, **card))
         found = pd.DataFrame(cursor.fetchall(), columns=[column[0] for column in cursor.description]).sort_values("id")
+        if card:
+            return found.drop(columns=X.columns).reset_index(drop=True)
         assert list(found.columns) == [*X.columns, "predicted", *sorted(f"p_{label}" for label in model.classes_)]
         return found["predicted"].tolist(), found[[f"p_{label}" for label in model.classes_]].to_numpy(float)
 
@@ -287,3 +289,27 @@ def test_thousands_of_cuts_and_categories(database):
     model = NaiveBayes(discretizer="equal-frequency:bins=5000", use=["shop"]).fit(X, random.integers(2, size=20_000))
     assert_same_in_database(database, model, X[:200])
     np.testing.assert_allclose(run_onnx(model, X), model.predict_proba(X), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("scale", [{}, {"round": True}, {"round": True, "cutoff": 490, "pdo": 30}])
+@pytest.mark.parametrize("kind", ["scorecard", "naive-bayes", "pairs"])
+def test_scores_points_and_reasons_are_those_of_predict(database, tmp_path, kind, scale):
+    edits = 'name = "price"\ncuts = [2.5, 6]\nspecial = [[-999, -1]]\nmissing = 1\ncode = "R*/1"\ntext = "it\'s dear"'
+    (tmp_path / "bins.toml").write_text(f"version = 2\n[[column]]\n{edits}")
+    X, y = guests(900, TWO, 1)
+    X["twin"] = X["price"]
+    X.loc[X["select"] == "Peru", "select"] = "*/ Peru /*"
+    model = {
+        "scorecard": Scorecard(bins_file=tmp_path / "bins.toml", keep=["price"], fdr=1, threshold=0.4),
+        "naive-bayes": NaiveBayes(),
+        "pairs": Additive(pairs=3),
+    }[kind].fit(X, y)
+    rows = hard_rows(model, TWO).assign(twin=lambda rows: rows["price"])
+    expected = model.score_table(rows, points=True, reasons=3, **scale)
+    found = database(model, rows, points=True, reasons=3, **scale)
+    assert list(found) == list(expected) and ("reason_1_code" in found) == (kind == "scorecard")
+    for name in expected:
+        if expected[name].dtype.kind == "f":
+            np.testing.assert_allclose(found[name].astype(float), expected[name], rtol=0, atol=1e-9)
+        else:
+            assert found[name].fillna("").tolist() == expected[name].fillna("").tolist(), name

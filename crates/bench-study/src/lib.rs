@@ -21,7 +21,7 @@
 //! | read a table | [`Source`], [`Frame`], [`ReadOptions`], [`Loaded`] |
 //! | fit, save and use a model | [`Methods`], [`Recipe`], [`SavedModel`] |
 //! | fit a table larger than memory | [`Streamed`], [`SavedModel::recount`], [`SavedModel::merge`], [`Bags`] |
-//! | put a model to work | [`Evaluation`], [`Answers`], [`Drift`], [`Dialect`] |
+//! | put a model to work | [`Evaluation`], [`Answers`], [`Drift`], [`Description`], [`Dialect`] |
 //! | run a study | [`Config`], [`Study`], [`Results`] |
 //! | add a classifier | [`Learner`], [`Predictor`] |
 //! | test any table of scores | [`Comparison`] |
@@ -42,6 +42,7 @@ mod study;
 pub use explore::bin_tables::BinTables;
 pub use explore::binned::{BinnedTable, ColumnCuts};
 pub use explore::overview::ColumnOverview;
+pub use explore::split::Parting;
 pub use files::destination::Destination;
 pub use files::option_value::{Keys, OptionValue};
 pub use metrics::stats::{Chances, Comparison, Estimate, Omnibus, PairTest, Test, TestOptions, Verdict};
@@ -50,12 +51,14 @@ pub use model::answers::{Answers, Extras};
 pub use model::background::Background;
 pub use model::bags::{Bags, sample_rows};
 pub use model::card::Card;
+pub use model::describe::Description;
 pub use model::drift::Drift;
-pub use model::evaluation::Evaluation;
+pub use model::evaluation::{Evaluation, EvaluationRequest};
 pub use model::export::Dialect;
 pub use model::importance::Reason;
 pub use model::predict::SingleRows;
 pub use model::ranking::ColumnRank;
+pub use model::segments::{Period, Segmenting};
 pub use model::stream::Streamed;
 pub use model::train::steering::Steering;
 pub use pipeline::fixed::BinsFile;

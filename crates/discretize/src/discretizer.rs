@@ -55,6 +55,11 @@ pub trait Discretizer: Send + Sync {
         false
     }
 
+    /// The same method with room for a rare value's bin, if only a default of its own forbids that.
+    fn for_flags(&self) -> Option<crate::Optimal> {
+        None
+    }
+
     /// Whether it also joins categories, through [`groups`](Self::groups).
     fn is_grouping(&self) -> bool {
         false

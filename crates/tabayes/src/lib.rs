@@ -24,6 +24,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<decisions::Decider>()?;
     module.add_class::<model::explaining::Explainer>()?;
     module.add_class::<decisions::PyEvaluation>()?;
+    module.add_class::<decisions::PyDrift>()?;
     module.add_class::<study::PyStudy>()?;
     module.add_class::<study::PyResults>()?;
     module.add_function(wrap_pyfunction!(compare::compare, module)?)?;

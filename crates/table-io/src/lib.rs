@@ -51,13 +51,13 @@ pub use problem::site::Site;
 pub use problem::{Control, Remedy, RemedyPart, Wording};
 pub use problem::{Error, ErrorKind, Problem, Result, Warning, WarningKind};
 pub use problem::{limits, words};
-pub use query::labelled::class_column;
+pub use query::labelled::{class_column, date_column};
 pub use query::{QueryBatch, QueryReader, typed_value};
 pub use source::checksum::{Checksum, hex};
 pub use source::frame::Frame;
 pub use source::options::{Arity, ReadOption, ReadOptions};
 pub use source::{Source, read_text};
-pub use write::csv::Csv;
+pub use write::csv::{Csv, is_formula};
 #[cfg(feature = "parquet")]
 pub use write::parquet::ParquetEncoder;
 pub use write::rows::{FrameRows, RowWriter};

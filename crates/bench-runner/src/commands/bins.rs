@@ -4,8 +4,10 @@ use bench_study::files::FileKind;
 use bench_study::{BinTables, BinnedTable, BinsFile, Destination, Methods};
 use table_io::words::printable;
 
-use super::shared::{BinningArgs, DataArgs, Force, print, print_blocks, print_json, tell_positive};
-use crate::error::{Error, Result};
+use super::shared::{
+    BinningArgs, DataArgs, Force, check_ending, check_page_name, print, print_blocks, print_json, tell_positive,
+};
+use crate::error::Result;
 use crate::terminal::{self, Flags, Pending, Progress};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -43,15 +45,9 @@ impl BinsArgs {
 }
 
 fn check_outputs(args: &BinsArgs) -> Result<()> {
-    for (output, kind, endings) in
-        [(&args.out, "the page is HTML", &["html", "htm"][..]), (&args.save, "bins are written as TOML", &["toml"])]
-    {
-        let Some(output) = output else { continue };
-        if !endings.iter().any(|ending| output.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))) {
-            return Err(Error::in_file(output, format_args!("{kind}; end the name in .{}", endings[0])));
-        }
-        args.destination(output).check()?;
-    }
+    args.out.iter().try_for_each(|page| check_page_name(page))?;
+    args.save.iter().try_for_each(|file| check_ending(file, "bins are written as TOML", &["toml"]))?;
+    args.out.iter().chain(&args.save).try_for_each(|output| args.destination(output).check())?;
     Ok(args.out.iter().try_for_each(|page| args.destination(page).check_for(&FileKind::BinsPage))?)
 }
 

@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
-use table_io::words::printable;
-
-use super::shared::{DataArgs, Force, Format, ModelArgs, print_blocks, print_json};
+use super::shared::{DataArgs, Force, Format, ModelArgs, print_finding, print_json};
+use super::validation::ValidationArgs;
 use crate::error::Result;
 use crate::terminal::{self, Flags, Progress};
 
@@ -10,13 +9,12 @@ use crate::terminal::{self, Flags, Progress};
 pub struct EvaluateArgs {
     #[command(flatten)]
     model: ModelArgs,
-    /// The class that the threshold, recall and curves speak of [default: the model's]
-    #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
-    positive: Option<String>,
+    #[command(flatten)]
+    validation: ValidationArgs,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Write one page with the ROC, precision-recall, gains and calibration plots into this folder
+    /// Write one page with every table and plot into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -26,19 +24,18 @@ pub struct EvaluateArgs {
 }
 
 pub fn run(args: &EvaluateArgs) -> Result<()> {
-    let positive = args.positive.as_deref();
-    let saved = args.model.read(args.positive.as_deref())?;
-    let evaluation = saved.evaluate(&args.input.source(), &args.input.reading.0, positive, &Progress::new())?;
+    let saved = args.model.read(args.validation.positive.as_deref())?;
+    let request = args.validation.request()?;
+    let evaluation = saved.evaluate_with(&args.input.source(), &args.input.reading.0, &request, &Progress::new())?;
     terminal::warn_all(evaluation.warnings());
     if let Some(folder) = &args.out {
         let worded = terminal::worded(evaluation.warnings(), &Flags);
-        let destination = args.model.spare(args.input.spare(args.force.to(folder)));
+        let destination = args.validation.spare(args.model.spare(args.input.spare(args.force.to(folder))));
         terminal::warn_all(&evaluation.save(destination, &worded)?);
         terminal::tell(format_args!("The page is {}", folder.join("evaluation.html").display()));
     }
     if args.format == Format::Json {
         return print_json(&evaluation.json());
     }
-    let finding = evaluation.sentences().iter().map(|sentence| printable(sentence) + "\n").collect();
-    print_blocks(evaluation.tables().iter().map(bench_study::Table::text).chain([finding]))
+    print_finding(&evaluation.tables(), &evaluation.sentences())
 }

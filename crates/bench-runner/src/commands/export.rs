@@ -4,14 +4,14 @@ use bench_study::Dialect;
 use bench_study::files::write_file;
 use table_io::words::{listed, quoted};
 
-use super::scale::ScaleArgs;
+use super::scale::{CardArgs, tell_cutoff};
 use super::shared::{Force, ModelArgs, print};
 use crate::error::{Error, Result};
 use crate::terminal;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Target {
-    /// One SELECT that adds `predicted` and `p_CLASS` to a table's columns
+    /// One SELECT that adds `predicted` and `p_CLASS` to a table's columns, and on request the score and the reasons
     Sql,
     /// A model for ONNX Runtime; it needs --out
     Onnx,
@@ -41,15 +41,18 @@ pub struct ExportArgs {
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
-    scale: ScaleArgs,
+    card: CardArgs,
 }
 
 fn check(args: &ExportArgs) -> Result<()> {
     if args.to != Target::Sql && (args.dialect.is_some() || args.table.is_some()) {
         return Err(Error::input("--dialect and --table go with --to sql"));
     }
-    if args.to != Target::Scorecard && args.scale.is_given() {
-        return Err(Error::input("the scale of points goes with --to scorecard"));
+    if args.to != Target::Sql && args.card.adds_columns() {
+        return Err(Error::input("--score, --points and --reasons go with --to sql"));
+    }
+    if args.to == Target::Onnx && args.card.scale.is_given() {
+        return Err(Error::input("the scale of points goes with --to scorecard, or with --to sql and --score"));
     }
     Ok(())
 }
@@ -64,12 +67,17 @@ pub fn run(args: &ExportArgs) -> Result<()> {
     };
     match args.to {
         Target::Scorecard => {
-            let card = saved.card(&args.scale.scale(args.positive.as_deref()))?;
+            let card = saved.card(&args.card.scale.scale(args.positive.as_deref()))?;
             deliver(&card.sheet().csv())?;
             terminal::tell(format_args!("More points mean a lower chance of {}", quoted(card.positive())));
+            tell_cutoff(card.cutoff());
             return Ok(());
         }
-        Target::Sql => deliver(&saved.sql(args.dialect.unwrap_or_default(), args.table.as_deref())?)?,
+        Target::Sql => {
+            let extras = args.card.extras(args.positive.as_deref())?;
+            deliver(&saved.sql_with(args.dialect.unwrap_or_default(), args.table.as_deref(), &extras)?)?;
+            tell_cutoff(saved.answers(&extras)?.cutoff());
+        }
         Target::Onnx => {
             let out = out.as_ref().ok_or_else(|| Error::input("an ONNX model is no text; name its file with --out"))?;
             saved.save_onnx(out)?;

@@ -4,6 +4,7 @@ mod bins;
 mod compare;
 mod concepts;
 mod cuts;
+mod describe;
 mod drift;
 mod evaluate;
 mod explain;
@@ -18,9 +19,11 @@ mod sbatch_options;
 mod scale;
 mod serve;
 mod shared;
+mod split;
 mod study;
 mod submit;
 mod train;
+mod validation;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -74,6 +77,9 @@ enum Command {
     /// Show how a file is read
     #[command(after_help = "Example:\n  bench-runner inspect wine.data --no-header --target 1")]
     Inspect(inspect::InspectArgs),
+    /// Part a table into rows to train on and rows to test on
+    #[command(after_help = "Example:\n  bench-runner split loans.csv --train build.csv --test later.csv --time opened")]
+    Split(split::SplitArgs),
     /// Show the cut points of each numeric column
     #[command(
         after_help = "Example:\n  bench-runner cuts data/iris.csv --discretizer chimerge:alpha=0.01 --plot plots"
@@ -96,6 +102,9 @@ enum Command {
     /// Show how far each column, and the score, has moved since training
     #[command(after_help = "Example:\n  bench-runner drift churn.json april.csv")]
     Drift(drift::DriftArgs),
+    /// Show what a saved model is and how it was made, and validate it on a later table
+    #[command(after_help = "Example:\n  bench-runner describe credit.json march.csv --round --out credit.html")]
+    Describe(describe::DescribeArgs),
     /// Add up naive Bayes models that were trained on pieces of a table with the same bins
     #[command(after_help = "Example:\n  bench-runner merge march.json april.json --model spring.json")]
     Merge(merge::MergeArgs),
@@ -183,12 +192,14 @@ pub fn run(methods: &Methods, program: &[OsString], mut arguments: Vec<OsString>
         Command::Compare(args) => compare::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Inspect(args) => inspect::run(&args),
+        Command::Split(args) => split::run(&args),
         Command::Cuts(args) => cuts::run(&args, methods),
         Command::Bins(args) => bins::run(&args, methods),
         Command::Train(args) => train::run(&args, methods),
         Command::Predict(args) => predict::run(&args),
         Command::Evaluate(args) => evaluate::run(&args),
         Command::Drift(args) => drift::run(&args),
+        Command::Describe(args) => describe::run(&args),
         Command::Merge(args) => merge::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Export(args) => export::run(&args),

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use bench_study::{BinsFile, Choice, Destination, Loaded, SavedModel, Source};
+use bench_study::{BinsFile, Choice, Destination, Loaded, SavedModel, Source, Table};
 use clap::{Args, ValueEnum};
-use table_io::words::quoted;
+use table_io::words::{printable, quoted};
 
 use super::reading::ReadingArgs;
 use crate::error::{Error, Result};
@@ -56,6 +56,16 @@ impl Force {
     pub fn to(&self, output: &Path) -> Destination {
         Destination::new(output).force(self.force)
     }
+}
+
+/// Refuses a name without one of these endings. `kind` says what the output is.
+pub fn check_ending(output: &Path, kind: &str, endings: &[&str]) -> Result<()> {
+    let fits = endings.iter().any(|ending| output.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending)));
+    fits.then_some(()).ok_or_else(|| Error::in_file(output, format_args!("{kind}; end the name in .{}", endings[0])))
+}
+
+pub fn check_page_name(page: &Path) -> Result<()> {
+    check_ending(page, "the page is HTML", &["html", "htm"])
 }
 
 /// Refuses a name that promises another format.
@@ -172,6 +182,12 @@ pub fn print(text: &str) -> Result<()> {
 /// Pieces that each end in a line break, with an empty line between them.
 pub fn print_blocks(blocks: impl IntoIterator<Item = String>) -> Result<()> {
     print(&blocks.into_iter().collect::<Vec<_>>().join("\n"))
+}
+
+/// Some tables, and then what they show.
+pub fn print_finding(tables: &[Table], sentences: &[String]) -> Result<()> {
+    let finding = sentences.iter().map(|sentence| printable(sentence) + "\n").collect();
+    print_blocks(tables.iter().map(Table::text).chain([finding]))
 }
 
 pub fn print_json(value: &serde_json::Value) -> Result<()> {

@@ -17,7 +17,7 @@ pub struct TrainArgs {
     /// Draw the contributions, and each column's and pair's effect, into this folder
     #[arg(long, value_name = "DIR")]
     plot: Option<PathBuf>,
-    /// Predict the positive class from this probability up; or choose it out of fold, for f1, recall=0.8, or the
+    /// Predict the positive class from this probability up; or choose it out of fold, for f1, recall=0.8, approve=0.8, or the
     /// costs of a false negative and a false positive, as in fn=5,fp=1
     #[arg(long, value_name = "P or AIM", allow_negative_numbers = true)]
     threshold: Option<String>,

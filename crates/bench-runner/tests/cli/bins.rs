@@ -113,6 +113,36 @@ fn the_first_version_of_the_file_opens_and_transforms() {
 }
 
 #[test]
+fn the_second_version_joins_bins_and_sets_them_neutral() {
+    let sandbox = loans();
+    let bins = fixture("stored/bins-2/bins.toml");
+    let found = sandbox.json(&format!("bins loans.csv --bins '{bins}' --save again.toml"));
+    let expected =
+        [("(-inf, 2.5]", woe(1.0, 6.0)), ("(2.5, inf) or missing", woe(4.0, 5.0)), ("= -999 or = -1 (neutral)", 0.0)];
+    assert_eq!(found["x"]["bins"].as_array().unwrap().len(), 3);
+    for (bin, (label, woe)) in found["x"]["bins"].as_array().unwrap().iter().zip(expected) {
+        assert_eq!(bin["label"], label);
+        assert_close(bin["woe"].as_f64().unwrap(), woe, 1e-12);
+    }
+    // Without an order, b and c would join, since their rates are nearest.
+    assert!(!found["kind"].to_string().contains("{b, c}"));
+    assert_eq!(sandbox.json("bins loans.csv --bins again.toml"), found);
+
+    sandbox.run(&format!("train loans.csv --bins '{bins}' --ignore kind --classifier scorecard:keep=x --model m.json"));
+    sandbox.write("new.csv", "x\n4\n?\n-999\n-1\n");
+    let scored = rows(&sandbox.run("predict m.json new.csv --points --reasons 1"));
+    assert_eq!(scored[0]["points_x"], scored[1]["points_x"]);
+    assert_eq!([number(&scored[2], "points_x"), number(&scored[3], "points_x")], [0.0; 2]);
+    assert_eq!([&scored[0]["reason_1_code"], &scored[0]["reason_1_text"]], ["R1", "It's high"]);
+    sandbox.refuses(&format!("train loans.csv --bins '{bins}' --model n.json"), &["joined or neutral", "scorecard"]);
+
+    let config = format!(
+        "resampling.folds = 2\ndataset = [{{path = 'loans.csv', split_copies = true}}]\npipeline = [{{classifier = 'scorecard', bins = '{bins}'}}]"
+    );
+    assert_mentions(&sandbox.config(&config).expect(0, "study.toml --out out").1, &["have seen the test rows"]);
+}
+
+#[test]
 fn a_typing_fault_gets_its_line() {
     let sandbox = loans();
     for (columns, words) in [
@@ -128,7 +158,7 @@ fn a_typing_fault_gets_its_line() {
     ] {
         sandbox.write("b.toml", bins_file(columns)).refuses("train loans.csv --bins b.toml --model m.json", &words);
     }
-    sandbox.write("b.toml", "version = 2").refuses("bins loans.csv --bins b.toml", &["newer release"]);
+    sandbox.write("b.toml", "version = 3").refuses("bins loans.csv --bins b.toml", &["newer release"]);
     sandbox.write("b.toml", bins_file("name = 'kind'\ngroups = [['A', 'b']]"));
     sandbox.warns("bins loans.csv --bins b.toml", &["b.toml:4", "did you mean \"a\""]);
 }

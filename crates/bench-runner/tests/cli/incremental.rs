@@ -171,7 +171,10 @@ fn boosted_models_are_streamed_in_bags_whatever_the_threads() {
         train("--model whole.json");
         let (told, warned) = train("--sample-rows 1500 --model one.json --threads 1");
         assert_mentions(&told, &["the mean of 4 bags, which hold all of them"]);
-        assert_eq!(warned.contains("left out 1 row of a bag"), !sandbox.read("one.json").contains("bare"));
+        assert_eq!(
+            warned.contains("left out the rows of the class \"bare\""),
+            !sandbox.read("one.json").contains("bare")
+        );
         train("--sample-rows 1500 --model two.json --threads 2");
         assert_eq!(sandbox.read("one.json"), sandbox.read("two.json"));
         let loss =

@@ -29,4 +29,5 @@ mod sources;
 mod steering;
 mod studies;
 mod typed_cells;
+mod validation;
 mod verdicts;

@@ -148,7 +148,7 @@ fn coefficients_and_standard_errors_are_those_of_glm() {
     };
     // With all three, the z of `c` is 0.48.
     let (said, fitted) = regression(1, "");
-    assert_mentions(&said, &["wrong sign, and not needed", "-0.9218", "0.1673"]);
+    assert_mentions(&said, &["wrong sign beside the others", "-0.9218", "0.1673"]);
     compare(&fitted, &[[-1.091738061, 0.131461055], [-0.921834381, 0.167266934], [-0.759711464, 0.266296030]]);
     // On twenty times the rows it is 2.15.
     let (said, fitted) = regression(20, "");

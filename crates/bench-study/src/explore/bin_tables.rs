@@ -1,6 +1,6 @@
 //! Every column's bins with their rows and weights of evidence, ranked.
 
-use nb_core::{BinTable, Model};
+use nb_core::{Bin, BinTable, Model, Points};
 use table_io::words::counted;
 use table_io::{Control, Error, Result, Warning, WarningKind, remedy};
 
@@ -26,6 +26,7 @@ pub struct BinTables {
 
 #[derive(Clone, Debug)]
 pub struct ColumnBins {
+    pub attribute: usize,
     pub name: String,
     /// The information value, or without an event the mutual information in bits.
     pub worth: f64,
@@ -45,6 +46,26 @@ pub struct BinLine {
     pub rate: f64,
     pub woe: f64,
     pub iv: f64,
+    /// NaN unless the tables are a card's.
+    pub points: f64,
+    /// Its first bin's position in the model's table.
+    position: usize,
+}
+
+/// A table's bins as they are shown: each with the positions of those that were joined to it, and all their rows and labels.
+pub fn joined(table: &BinTable) -> Vec<(Vec<usize>, Bin)> {
+    let mut all: Vec<(Vec<usize>, Bin)> =
+        table.bins.iter().cloned().enumerate().map(|(at, bin)| (vec![at], bin)).collect();
+    for (at, bin) in table.bins.iter().enumerate() {
+        if let Some((positions, head)) = bin.joined_to.map(|head| &mut all[head]) {
+            positions.push(at);
+            head.label += &format!(" or {}", bin.label);
+            head.rows.iter_mut().zip(&bin.rows).for_each(|(sum, rows)| *sum += rows);
+        }
+    }
+    all.retain(|own| own.1.joined_to.is_none());
+    all.iter_mut().filter(|own| own.1.is_neutral).for_each(|own| own.1.label += " (neutral)");
+    all
 }
 
 /// An attribute's table, for its weights of evidence; nothing if it keeps its numbers.
@@ -68,10 +89,10 @@ fn column(model: &Model, mut table: BinTable, all_rows: f64) -> ColumnBins {
     let event = table.event;
     table.bins.iter_mut().for_each(|bin| bin.rows = in_rows(model, &bin.rows));
     let intervals = model.cuts(index).map_or(0, |cuts| cuts.points().len() + 1);
-    let line = |(at, bin): (usize, nb_core::Bin)| {
+    let line = |(positions, bin): (Vec<usize>, Bin)| {
         let rows = bin.rows.iter().sum::<f64>();
         let events = event.map_or(f64::NAN, |event| bin.rows[event]);
-        (at < intervals || rows > 0.0).then_some(BinLine {
+        (positions[0] < intervals || rows > 0.0).then_some(BinLine {
             label: bin.label,
             by_class: bin.rows,
             rows,
@@ -80,13 +101,16 @@ fn column(model: &Model, mut table: BinTable, all_rows: f64) -> ColumnBins {
             rate: events / rows,
             woe: bin.woe,
             iv: bin.iv,
+            points: f64::NAN,
+            position: positions[0],
         })
     };
     ColumnBins {
+        attribute: index,
         name: model.schema().attributes()[index].name().to_owned(),
         worth: if event.is_some() { table.iv } else { model.information(index).unwrap_or(0.0).max(0.0) },
         intervals,
-        lines: table.bins.into_iter().enumerate().filter_map(line).collect(),
+        lines: joined(&table).into_iter().filter_map(line).collect(),
     }
 }
 
@@ -107,6 +131,16 @@ impl BinTables {
         columns.sort_by(|a, b| b.worth.total_cmp(&a.worth));
         let rate = event.map_or(f64::NAN, |event| class_rows[event] / rows);
         Ok(Self { classes: model.schema().classes().to_vec(), class_rows, event, rows, rate, columns })
+    }
+
+    /// The same with each bin's points, for a model whose tables have these very bins.
+    pub(crate) fn with_points(mut self, points: &Points<'_>) -> Self {
+        for column in &mut self.columns {
+            let table = &points.tables().columns[column.attribute];
+            let of = |position: usize| points.of(&table.entries.get(position).unwrap_or(&table.missing).logs);
+            column.lines.iter_mut().for_each(|line| line.points = of(line.position));
+        }
+        self
     }
 
     /// The class that is the event, if there are two.

@@ -1,7 +1,5 @@
 //! A whole table's cuts, without a classifier.
 
-use std::borrow::Cow;
-
 use discretize::{Cuts, Histogram, Trace};
 use nb_core::{Attribute, Classifier, Column, Model, Training};
 use rayon::prelude::*;
@@ -18,7 +16,7 @@ use crate::report::plots::{Drawing, column_histogram};
 /// A table with cuts fitted to its numeric columns.
 pub struct BinnedTable<'a> {
     pub(crate) table: &'a Loaded,
-    pub(crate) recipe: Cow<'a, Recipe>,
+    pub(crate) recipe: &'a Recipe,
     model: Model,
     columns: Vec<ColumnCuts<'a>>,
     warnings: Vec<table_io::Warning>,
@@ -40,7 +38,7 @@ impl<'a> BinnedTable<'a> {
     /// Fits a recipe's discretizers to every row.
     pub fn new(table: &'a Loaded, recipe: &'a Recipe, observer: &dyn Observer) -> Result<Self> {
         let schema = table.data.schema();
-        let recipe = recipe.for_table(table)?;
+        recipe.check_for(table)?;
         let monitor = Fitting { observer, tells: true };
         let training = recipe.training(Training::new(&table.data))?.executor(&Threads).monitor(&monitor);
         let binning = recipe.binning(schema);
@@ -52,7 +50,7 @@ impl<'a> BinnedTable<'a> {
             cuts: binned.cuts(position).cloned(),
         });
         let model = binned.fit(&Classifier::Majority)?;
-        let mut warnings = shortfall_warnings(&binned, &binning, schema);
+        let mut warnings = shortfall_warnings(&binned, &binning, schema, None);
         warnings.extend(uncut_under_whole_weights(&model, table));
         Ok(Self { table, recipe, columns: columns.collect(), warnings, model })
     }

@@ -4,3 +4,4 @@ pub(crate) mod bin_tables;
 pub(crate) mod binned;
 pub(crate) mod overview;
 mod relabel;
+pub(crate) mod split;

@@ -1,6 +1,8 @@
 //! A saved model's answers to new rows, as a table.
 
-use nb_core::{Contributions, MISSING, Points, Posteriors, Query, Scale};
+use std::collections::BTreeSet;
+
+use nb_core::{CardPart, Contributions, MISSING, Points, Posteriors, Query, ReasonLabel, Scale};
 use table_io::words::{counted, quoted};
 use table_io::{Control, Error, Frame, Observer, ReadOptions, Result, Source, Values, Warning, remedy};
 
@@ -13,10 +15,14 @@ use crate::files::table_file::TableFile;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Extras {
-    /// Adds `score`: the sum of the row's points on this scale.
+    /// Adds `score`: the sum of the row's points on this scale. Where [scores decide](Points::cutoff), `predicted` follows it.
     pub scale: Option<Scale>,
+    /// With a scale, adds `points_COLUMN` for each table of the card.
+    pub points: bool,
     /// Adds so many columns from `reason_1` on. They name the attributes that push the row most towards the positive
     /// class, and are blank where no more do. As many columns from `reason_1_size` on have their contributions.
+    /// With a scale, `reason_1_points` and so on have the points lost. If the model has its user's words for reasons,
+    /// `reason_1_code` and `reason_1_text` follow.
     pub reasons: usize,
     /// Adds `base`, and `c_COLUMN` for each attribute. They sum to the positive class's log odds.
     pub contributions: bool,
@@ -27,11 +33,21 @@ pub struct Extras {
     pub keep: Vec<String>,
 }
 
+/// What a column tells of a row's reason.
+pub(crate) enum ReasonField {
+    /// By attribute.
+    Words(Vec<Option<String>>),
+    Size,
+    PointsLost,
+}
+
 /// Classifies tables as they are read.
 pub struct Answers<'a> {
     saved: &'a SavedModel,
-    points: Option<Points<'a>>,
-    reasons: usize,
+    pub(crate) points: Option<Points<'a>>,
+    /// Those whose points are shown.
+    pub(crate) parts: Vec<CardPart>,
+    pub(crate) reasons: usize,
     has_contributions: bool,
     event: Option<usize>,
     keep: Vec<String>,
@@ -54,9 +70,11 @@ impl SavedModel {
             ));
             return Err(error.advise(remedy!["name one with ", Control::Positive]));
         }
+        let points = extras.scale.as_ref().map(|scale| self.points(scale)).transpose()?;
         Ok(Answers {
             has_contributions: extras.contributions,
-            points: extras.scale.as_ref().map(|scale| self.points(scale)).transpose()?,
+            parts: points.iter().filter(|_| extras.points).flat_map(Points::parts).collect(),
+            points,
             reasons: extras.reasons,
             event,
             keep: extras.keep.clone(),
@@ -94,7 +112,59 @@ const MOST_SPARE_REASONS: usize = 100;
 
 impl<'a> Answers<'a> {
     pub(crate) fn new(saved: &'a SavedModel, points: Option<Points<'a>>) -> Self {
-        Self { saved, points, reasons: 0, has_contributions: false, event: None, keep: Vec::new() }
+        Self { saved, points, parts: Vec::new(), reasons: 0, has_contributions: false, event: None, keep: Vec::new() }
+    }
+
+    /// The least score at which the positive class is not predicted, if scores decide.
+    pub fn cutoff(&self) -> Option<f64> {
+        self.points.as_ref()?.cutoff()
+    }
+
+    /// The columns about reasons, each with its name and its reason's place from 0.
+    pub(crate) fn reason_columns(&self) -> Vec<(String, usize, ReasonField)> {
+        let model = self.saved.model();
+        let attributes = model.schema().attributes();
+        let labels = || (0..attributes.len()).map(|at| model.reason_label(at));
+        let words = |of: fn(&ReasonLabel) -> &String| {
+            let own = Vec::from_iter(labels().map(|label| label.map(of).filter(|text| !text.is_empty()).cloned()));
+            own.iter().any(Option::is_some).then_some(ReasonField::Words(own))
+        };
+        let field = |ending: &str| match ending {
+            "" => Some(ReasonField::Words(attributes.iter().map(|own| Some(own.name().to_owned())).collect())),
+            "_size" => Some(ReasonField::Size),
+            "_points" => self.points.as_ref().map(|_| ReasonField::PointsLost),
+            "_code" => words(|label| &label.code),
+            _ => words(|label| &label.text),
+        };
+        let endings = ["", "_size", "_points", "_code", "_text"].into_iter();
+        let all = endings.flat_map(|ending| (0..self.reasons).map(move |place| (ending, place)));
+        all.filter_map(|(ending, place)| Some((format!("reason_{}{ending}", place + 1), place, field(ending)?)))
+            .collect()
+    }
+
+    /// The names of its columns after `row`.
+    pub(crate) fn names(&self) -> Result<Vec<String>> {
+        Ok(self.frame(0, None, &())?.columns().skip(1).map(|column| column.0.to_owned()).collect())
+    }
+
+    fn with_reasons(&self, frame: Frame, reasons: &[Vec<Reason>]) -> Frame {
+        self.reason_columns().into_iter().fold(frame, |frame, (name, place, field)| {
+            let own = reasons.iter().map(|row| row.get(place));
+            let sizes = own.clone().map(|reason| reason.map_or(f64::NAN, |reason| reason.size));
+            match (field, &self.points) {
+                (ReasonField::Words(words), _) => {
+                    // Two columns may have one code, and a column's names must differ.
+                    let distinct = Vec::from_iter(BTreeSet::from_iter(words.iter().flatten().cloned()));
+                    let code = |reason: &Reason| distinct.binary_search(words[reason.attribute].as_ref()?).ok();
+                    let codes = own.map(|reason| reason.and_then(code).map_or(MISSING, |code| code as u32)).collect();
+                    frame.coded(&name, distinct, codes)
+                }
+                (ReasonField::PointsLost, Some(points)) => {
+                    frame.numbers(&name, Vec::from_iter(sizes.map(|size| points.scale().points_lost(size))))
+                }
+                _ => frame.numbers(&name, Vec::from_iter(sizes)),
+            }
+        })
     }
 
     fn contributions_of(&self, query: &Query, observer: &dyn Observer) -> Result<Contributions> {
@@ -106,7 +176,10 @@ impl<'a> Answers<'a> {
     fn frame(&self, rows_before: usize, query: Option<&Query>, observer: &dyn Observer) -> Result<Frame> {
         let schema = self.saved.model().schema();
         let pieces = query.map_or(Ok(Vec::new()), |query| self.saved.predict_query(query))?;
-        let predicted: Vec<u32> = pieces.iter().flat_map(Posteriors::predicted).copied().collect();
+        let scored = self.points.as_ref().zip(query);
+        let scores = scored.map_or(Ok(Vec::new()), |(points, query)| points.scores(query))?;
+        let by_score = self.points.as_ref().and_then(|points| points.decisions(&scores));
+        let predicted = by_score.unwrap_or_else(|| pieces.iter().flat_map(Posteriors::predicted).copied().collect());
         let explained = query.filter(|_| self.reasons > 0 || self.has_contributions);
         let found = explained.map(|query| self.contributions_of(query, observer)).transpose()?;
         let of_rows =
@@ -120,19 +193,14 @@ impl<'a> Answers<'a> {
                 pieces.iter().flat_map(|piece| (0..piece.rows()).map(move |row| piece.probabilities(row)[class]));
             frame = frame.numbers(&format!("p_{name}"), column.collect::<Vec<_>>());
         }
-        if let Some(points) = &self.points {
-            frame = frame.numbers("score", query.map_or(Ok(Vec::new()), |query| points.scores(query))?);
+        if self.points.is_some() {
+            frame = frame.numbers("score", scores);
         }
-        for place in 0..self.reasons {
-            let names = schema.attributes().iter().map(|attribute| attribute.name().to_owned()).collect();
-            let codes =
-                reasons.iter().map(|row| row.get(place).map_or(MISSING, |reason| reason.attribute as u32)).collect();
-            frame = frame.coded(&format!("reason_{}", place + 1), names, codes);
+        for part in &self.parts {
+            let own = scored.map_or(Ok(Vec::new()), |(points, query)| points.of_part(part, query))?;
+            frame = frame.numbers(&format!("points_{}", part.name), own);
         }
-        for place in 0..self.reasons {
-            let sizes = reasons.iter().map(|row| row.get(place).map_or(f64::NAN, |reason| reason.size));
-            frame = frame.numbers(&format!("reason_{}_size", place + 1), Vec::from_iter(sizes));
-        }
+        frame = self.with_reasons(frame, &reasons);
         let names = schema.attributes().iter().map(|attribute| format!("c_{}", attribute.name()));
         let mut columns = found.into_iter().flat_map(|found| [found.base].into_iter().chain(found.columns));
         for name in ["base".to_owned()].into_iter().chain(names).filter(|_| self.has_contributions) {
@@ -141,8 +209,8 @@ impl<'a> Answers<'a> {
         Ok(frame)
     }
 
-    /// Hands `take` at least one frame, unless the table is refused at its start.
-    fn frames(
+    /// Classifies a table as it is read, and hands `take` at least one frame, unless the table is refused at its start.
+    pub fn frames(
         &self,
         source: &Source,
         options: &ReadOptions,

@@ -1,9 +1,12 @@
 //! Fits `additive` and `auto` to a table in [bags](nb_core::Model::refitted), of which only one is held at a time.
 
+use std::collections::BTreeSet;
+
 use nb_core::{Dataset, Model, Random, Training, UNSEEN};
-use table_io::words::counted;
+use table_io::words::{counted, quoted};
 use table_io::{
     Error, Observer, QueryReader, ReadOptions, Result, Source, Warning, WarningKind, class_column, kind_of_own,
+    name_as_read,
 };
 
 use super::background::{Background, SampledEffects};
@@ -12,6 +15,7 @@ use super::fingerprint::TrainingFingerprint;
 use super::{ModelRecord, SavedModel};
 use crate::pipeline::context::{Fitting, Threads};
 use crate::pipeline::methods::{Choice, Methods};
+use crate::resample::spread_rows;
 
 const SAMPLE_CELLS: usize = 10_000_000;
 /// A bag is larger than a sample for bins, since the trees' splits come from the first alone.
@@ -20,6 +24,10 @@ const BAG_CELLS: usize = 30_000_000;
 const SAMPLE_ROWS: (usize, usize) = (1_000, 1_000_000);
 /// Each takes a pass over a file, and a mean of more gains next to nothing.
 const MOST_BAGS: u64 = 16;
+/// The mean of the bags is calibrated on so many of the first's rows.
+const CALIBRATING_ROWS: usize = 20_000;
+/// With fewer rows of a class, the first bag gives a poor pattern for it.
+const ROWS_OF_A_CLASS: f64 = 100.0;
 
 /// Deals a table's rows into bags. The table is parted into equal stretches, and a bag has one row from each, so it is a
 /// fair sample however the rows are sorted.
@@ -87,7 +95,7 @@ impl SavedModel {
         let weighting = reader.weight_column().map(|(_, kind)| kind);
         let is_learnt = |label: u32| model.class_weights().get(label as usize).is_some_and(|&weight| weight > 0.0);
         let (mut query, mut labels, mut weights, mut strangers) =
-            (model.schema().empty_query(), Vec::new(), Vec::new(), 0);
+            (model.schema().empty_query(), Vec::new(), Vec::new(), BTreeSet::new());
         let (_, mut warnings) = reader
             .for_each(observer, |batch| {
                 let first = batch.rows_before as u64;
@@ -99,7 +107,8 @@ impl SavedModel {
                     }
                 };
                 let is_stranger = |row: &&usize| batch.labels[**row] <= UNSEEN && !is_learnt(batch.labels[**row]);
-                strangers += rows.iter().filter(is_stranger).filter(|row| batch.weights[**row] > 0.0).count();
+                let new = rows.iter().filter(is_stranger).filter(|row| batch.weights[**row] > 0.0);
+                strangers.extend(new.map(|&row| name_as_read(&batch.label_text(row))));
                 rows.retain(|&row| is_learnt(batch.labels[row]));
                 query.append_rows(&batch.query, rows.iter().copied());
                 labels.extend(rows.iter().map(|&row| batch.labels[row]));
@@ -108,8 +117,8 @@ impl SavedModel {
             })
             .map_err(|error| super::incremental::with_origin_of_type(error, model.schema()))?;
         warnings.retain(|warning| warning.kind() != WarningKind::Unseen);
-        warnings.extend((strangers > 0).then(|| {
-            let cause = format!("left out {} of a bag, whose class the first bag lacks", counted(strangers, "row"));
+        warnings.extend(strangers.iter().map(|class| {
+            let cause = format!("left out the rows of the class {}, which the first bag lacks", quoted(class));
             Warning::new(WarningKind::Classes, cause).in_file(source.name()).advise("fit so rare a class in memory")
         }));
         let weighting = weighting.unwrap_or_else(|| kind_of_own(&weights));
@@ -131,6 +140,19 @@ impl SavedModel {
         Ok(Some(Self(ModelRecord { model, seen: Some(TrainingFingerprint::of(bag)), ..self.0.clone() })))
     }
 
+    /// A doubt about this model of a first bag as the pattern of further ones.
+    pub fn pattern_warning(&self) -> Option<Warning> {
+        let model = self.model();
+        let by_class = model.schema().classes().iter().zip(model.class_rows()).filter(|class| *class.1 > 0.0);
+        let (class, rows) = by_class.min_by(|a, b| a.1.total_cmp(b.1)).filter(|class| *class.1 < ROWS_OF_A_CLASS)?;
+        let cause = format!(
+            "the first bag shapes the model, and has only {} of {}",
+            counted(rows.round(), "row"),
+            quoted(class)
+        );
+        Some(Warning::new(WarningKind::Method, cause).advise("use larger bags, or fit the table in memory"))
+    }
+
     /// The mean of this model, which was fitted on the `first` bag, and of those that were [refitted](Self::refitted) from
     /// it. Each counts by its rows.
     pub fn with_bags(&self, first: &Dataset, others: &[&Self]) -> Result<Self> {
@@ -140,11 +162,14 @@ impl SavedModel {
             bags.push((bag, own.rows() as f64));
             seen = seen.joined(own);
         }
-        let model = Model::mean(&bags)?;
+        let rows = spread_rows(first.rows(), CALIBRATING_ROWS);
+        let weights = Vec::from_iter(rows.iter().map(|&row| first.weights().map_or(1.0, |all| all[row as usize])));
+        let model = Model::mean(&bags, &first.query(&rows)?, &weights)?;
         Ok(Self(ModelRecord {
             reference: Some(reference(&model, first)?),
             effects: SampledEffects::on(Some(Background::of_training(first)?.into())),
             seen: Some(seen),
+            origin: None,
             model,
             ..self.0.clone()
         }))

@@ -13,7 +13,7 @@ const UNSEEN_LABEL: &str = "(unseen)";
 /// A two-class model's points. A row's score is the base, plus one line of each table.
 pub struct Card<'a> {
     saved: &'a SavedModel,
-    points: Points<'a>,
+    pub(crate) points: Points<'a>,
 }
 
 impl SavedModel {
@@ -29,19 +29,32 @@ impl Card<'_> {
         &self.saved.model().schema().classes()[self.points.event()]
     }
 
+    /// The least score at which that class is not predicted, if [scores decide](Points::cutoff).
+    pub fn cutoff(&self) -> Option<f64> {
+        self.points.cutoff()
+    }
+
     /// The columns `column`, `bin` and `points`, from the base on. A column that adds nothing has no line.
     pub fn sheet(&self) -> Frame {
         let mut sheet = FrameRows::headed("column,bin,points");
+        for (column, bin, points) in self.lines() {
+            sheet.text(&column);
+            if bin.is_empty() { sheet.blank() } else { sheet.text(&bin) }.number(points).end();
+        }
+        sheet.into()
+    }
+
+    pub(crate) fn lines(&self) -> Vec<(String, String, f64)> {
         let points = &self.points;
         let factors = Factors::new(self.saved.model(), points.tables().clone());
-        sheet.text("(base)").blank().number(points.base()).end();
+        let mut all = vec![("(base)".to_owned(), String::new(), points.base())];
         for column in factors.columns() {
             let lines = column.entries.iter().map(|entry| (entry.label.as_str(), points.of(&entry.logs)));
             let unseen = column.cuts.is_none().then_some((UNSEEN_LABEL, 0.0));
             let lines: Vec<_> = lines.chain([("(missing)", points.of(&column.missing.logs))]).chain(unseen).collect();
             if lines.iter().any(|line| line.1 != 0.0) {
                 let name = factors.name(column.attribute);
-                lines.into_iter().for_each(|(label, points)| sheet.text(name).text(label).number(points).end());
+                all.extend(lines.into_iter().map(|(label, points)| (name.to_owned(), label.to_owned(), points)));
             }
         }
         for pair in &factors.tables.pairs {
@@ -54,10 +67,10 @@ impl Card<'_> {
             });
             for (first, second) in firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second))) {
                 let label = format!("{} & {}", first.1, second.1);
-                sheet.text(&name).text(&label).number(points.of(&pair.logs[first.0][second.0])).end();
+                all.push((name.clone(), label, points.of(&pair.logs[first.0][second.0])));
             }
         }
-        sheet.into()
+        all
     }
 
     /// The score of each row of a table.

@@ -71,6 +71,7 @@ impl SavedModel {
         let choice = self.0.threshold_choice.as_ref().zip(self.goal()).map(|(choice, goal)| {
             let aim = match goal {
                 Goal::Recall(share) => format!("a recall of {share}"),
+                Goal::Approval(share) => format!("an approval rate of {share}"),
                 Goal::LeastCost(_) => format!("the least cost at {goal}"),
                 _ => "the best F1".to_owned(),
             };

@@ -13,7 +13,9 @@ const PIECE_CELLS: usize = 1 << 20;
 /// Trees take long enough on so many rows for a user to want to cancel.
 const PIECE_ROWS: usize = 2048;
 /// A smaller contribution changes the odds by about a twentieth or less, and is no reason.
-const LEAST_REASON: f64 = 0.05;
+pub(crate) const LEAST_REASON: f64 = 0.05;
+/// Reasons are ordered in so many steps to a unit, so that rounding does not decide between equal ones.
+pub(crate) const REASON_STEPS: f64 = 1e9;
 /// What a column adds is measured on at most so many training rows, and on so many cells.
 const TRIED_ROWS: usize = 2000;
 const TRIED_CELLS: usize = 200_000;
@@ -60,7 +62,8 @@ pub(crate) fn contributions(
 pub(crate) fn reasons(contributions: &Contributions, row: usize, most: usize) -> Vec<Reason> {
     let all = contributions.row(row).enumerate().map(|(attribute, size)| Reason { attribute, size });
     let mut reasons: Vec<Reason> = all.filter(|reason| reason.size >= LEAST_REASON).collect();
-    reasons.sort_by(|a, b| b.size.total_cmp(&a.size));
+    let step = |reason: &Reason| (reason.size * REASON_STEPS).round();
+    reasons.sort_by(|a, b| step(b).total_cmp(&step(a)));
     reasons.truncate(most);
     reasons
 }

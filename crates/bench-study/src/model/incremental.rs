@@ -165,7 +165,14 @@ impl SavedModel {
     /// The score's counts for drift are those of one model on its own rows, so they do not carry over.
     fn with_model(&self, model: Model) -> Self {
         let effects = self.0.effects.carried(self.model().schema(), model.schema());
-        Self(ModelRecord { model, effects, reference: None, shortfalls: FitWarnings::default(), ..self.0.clone() })
+        Self(ModelRecord {
+            model,
+            effects,
+            reference: None,
+            origin: None,
+            shortfalls: FitWarnings::default(),
+            ..self.0.clone()
+        })
     }
 
     /// A threshold that was given as a number is for the positive class, which this model's own rows decide unless it was

@@ -5,7 +5,7 @@ pub(crate) mod background;
 pub(crate) mod bags;
 pub(crate) mod card;
 mod decision;
-mod describe;
+pub(crate) mod describe;
 pub(crate) mod diagnostics;
 pub(crate) mod drift;
 pub(crate) mod evaluation;
@@ -16,6 +16,7 @@ pub(crate) mod importance;
 mod incremental;
 pub(crate) mod predict;
 pub(crate) mod ranking;
+pub(crate) mod segments;
 pub(crate) mod stream;
 pub(crate) mod train;
 mod transform;
@@ -26,7 +27,7 @@ use std::collections::BTreeMap;
 use discretize::Cuts;
 use nb_core::Model;
 use serde::{Deserialize, Serialize};
-use table_io::{Error, ParseSettings, Result, Source, read_text};
+use table_io::{Error, Loaded, ParseSettings, Result, Source, read_text};
 
 use crate::files::destination::Destination;
 use crate::files::json::StoredFormat;
@@ -79,6 +80,9 @@ pub(crate) struct ModelRecord {
     pub seen: Option<TrainingFingerprint>,
     #[serde(default, skip_serializing_if = "SampledEffects::is_empty")]
     pub effects: SampledEffects,
+    /// Absent before version 4, and in a model that was put together from pieces.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
     #[serde(skip)]
     pub shortfalls: FitWarnings,
 }
@@ -96,6 +100,33 @@ impl ModelRecord {
             self.model = self.model.with_positive(&name)?;
         }
         Ok(self)
+    }
+}
+
+/// The table that a model was fitted to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// Without its folder.
+    pub file: String,
+    /// Its data rows, with a class or not.
+    pub rows: u64,
+    pub checksum: Option<String>,
+    /// The columns that the reader left out, each with the reason.
+    pub left_out: Vec<(String, String)>,
+}
+
+impl Origin {
+    pub fn of(table: &Loaded) -> Self {
+        let reason = |name: &String| {
+            let warning = table.warnings.iter().find(|own| own.place().column_name.as_ref() == Some(name));
+            (name.clone(), warning.map_or("", |own| own.cause()).trim_end_matches(", so it is left out").to_owned())
+        };
+        Self {
+            file: table.file.clone(),
+            rows: table.first_file_rows.into(),
+            checksum: table.checksums.first().cloned(),
+            left_out: table.left_out.iter().map(reason).collect(),
+        }
     }
 }
 
@@ -204,6 +235,13 @@ impl SavedModel {
     /// The name of the table that it was fitted to.
     pub fn title(&self) -> &str {
         &self.0.title
+    }
+
+    pub(crate) fn specs(&self) -> String {
+        match self.discretizer() {
+            "none" if self.model().has_own_bins() => self.classifier().to_owned(),
+            discretizer => format!("{discretizer} + {}", self.classifier()),
+        }
     }
 
     /// The discretizer's spec.

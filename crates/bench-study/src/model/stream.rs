@@ -9,9 +9,9 @@ use table_io::{
     load, remedy,
 };
 
-use super::SavedModel;
 use super::bags::{Bags, sample_rows};
 use super::drift::reference;
+use super::{Origin, SavedModel};
 use crate::pipeline::context::Threads;
 use crate::pipeline::goal::Goal;
 use crate::pipeline::recipe::Recipe;
@@ -117,11 +117,13 @@ impl Streamed {
             ErrorKind::Invalid if !is_whole => error.advise_also(format!("Only a sample of {sampled} was seen so far")),
             _ => error,
         };
-        let request = Request { observer, only: Some(&chosen), ..Request::new(source, options) };
+        let request = Request { observer, checksums: true, only: Some(&chosen), ..Request::new(source, options) };
         let mut sample = load(&request).map_err(of_sample)?;
         drop(chosen);
+        let origin = Some(Origin { rows, ..Origin::of(&sample) });
         if let Some(bags) = bags {
             let pattern = SavedModel::fit(&sample, recipe, seed, observer).map_err(of_sample)?;
+            sample.warnings.extend(pattern.pattern_warning().filter(|_| !is_whole));
             let mut others = Vec::new();
             for bag in 1..bags.count() {
                 let (data, warnings) = pattern.read_bag(source, options, Some(&bags.rows(bag)), observer)?;
@@ -130,7 +132,9 @@ impl Streamed {
                     .extend(Vec::from_iter(warnings.into_iter().filter(|new| !sample.warnings.contains(new))));
                 others.extend(pattern.refitted(&data, observer)?);
             }
-            let model = if is_whole { pattern } else { pattern.with_bags(&sample.data, &Vec::from_iter(&others))? };
+            let mut model =
+                if is_whole { pattern } else { pattern.with_bags(&sample.data, &Vec::from_iter(&others))? };
+            model.0.origin = origin;
             return Ok(Self { model, sample, rows, bags: Some(bags) });
         }
 
@@ -163,6 +167,7 @@ impl Streamed {
             model.0.model = model.0.model.with_class_shares(&shares)?;
         }
         (model.0.reference, model.0.shortfalls) = (Some(reference(model.model(), &sample.data)?), pattern.0.shortfalls);
+        model.0.origin = origin;
         if let Some(Goal::Given(probability)) = recipe.threshold {
             model = model.with_threshold(None, probability)?;
         }

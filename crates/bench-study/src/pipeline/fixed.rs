@@ -3,7 +3,7 @@
 use chrono::{NaiveTime, Timelike};
 use discretize::Cuts;
 use foldhash::{HashMap, HashSet};
-use nb_core::{Attribute, Binning, Column, Dataset, Schema};
+use nb_core::{Attribute, BinEdits, Binning, Column, Dataset, Schema};
 use table_io::words::{instead_of, nearest, quoted};
 use table_io::{Control, Error, Result, Warning, WarningKind, iso_moment, remedy};
 
@@ -19,6 +19,9 @@ pub struct FixedColumn {
     pub name: String,
     pub line: u64,
     pub bins: Fixed,
+    pub edits: BinEdits,
+    /// The categories that its edits name, each with its line.
+    pub named: Vec<(String, u64)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +30,8 @@ pub enum Fixed {
     Cuts(Cuts, Vec<(Point, u64)>),
     /// Each name with its line.
     Groups(Vec<Vec<(String, u64)>>),
+    /// Categories that the discretizer groups.
+    Ungrouped,
 }
 
 /// A cut or a special value.
@@ -73,21 +78,47 @@ fn by_name(schema: &Schema) -> HashMap<&str, &Attribute> {
 }
 
 impl BinsFile {
-    pub(crate) fn apply(&self, binning: Binning) -> Binning {
+    /// Those of its columns that the table has.
+    pub(crate) fn apply(&self, binning: Binning, schema: &Schema) -> Binning {
         let names = |group: &Vec<(String, u64)>| group.iter().map(|name| name.0.clone()).collect();
-        self.columns.iter().fold(binning, |binning, column| match &column.bins {
-            Fixed::Cuts(cuts, _) => binning.column(&column.name, &Binning::new(cuts.clone())),
-            Fixed::Groups(groups) => binning.groups(&column.name, groups.iter().map(names).collect()),
+        let attributes = by_name(schema);
+        let present = self.columns.iter().filter(|column| attributes.contains_key(column.name.as_str()));
+        present.fold(binning, |binning, column| {
+            let binning = match &column.bins {
+                Fixed::Cuts(cuts, _) => binning.column(&column.name, &Binning::new(cuts.clone())),
+                Fixed::Groups(groups) => binning.groups(&column.name, groups.iter().map(names).collect()),
+                Fixed::Ungrouped => binning,
+            };
+            binning.edits(&column.name, column.edits.clone())
         })
     }
 
-    /// Refuses a column that the table lacks, or holds as another type.
-    pub(crate) fn check(&self, schema: &Schema) -> Result<()> {
+    /// Eight digits that change with its bins, and not with its comments.
+    pub(crate) fn checksum(&self) -> String {
+        let column = |column: &FixedColumn| {
+            let bins = match &column.bins {
+                Fixed::Cuts(cuts, _) => format!("{cuts:?}"),
+                Fixed::Groups(groups) => format!(
+                    "{:?}",
+                    Vec::from_iter(groups.iter().map(|own| Vec::from_iter(own.iter().map(|name| &name.0))))
+                ),
+                Fixed::Ungrouped => String::new(),
+            };
+            format!("{:?}{bins}{:?}", column.name, column.edits)
+        };
+        format!("{:08x}", crc32fast::hash(self.columns.iter().map(column).collect::<String>().as_bytes()))
+    }
+
+    /// Refuses a column that the table holds as another type, or lacks. It may lack those that are `spare`.
+    pub(crate) fn check(&self, schema: &Schema, spare: &[String]) -> Result<()> {
         let attributes = by_name(schema);
         self.columns.iter().try_for_each(|column| {
             let name = quoted(&column.name);
             let fault = |cause: String| Error::invalid(cause).at(&self.file, column.line);
             let Some(attribute) = attributes.get(column.name.as_str()) else {
+                if spare.contains(&column.name) {
+                    return Ok(());
+                }
                 let choices = instead_of(&column.name, schema.attributes().iter().map(Attribute::name));
                 return Err(fault(format!("the data has no column {name} to bin"))
                     .advise(format!("delete this [[column]] or correct its name: {choices}")));
@@ -99,9 +130,17 @@ impl BinsFile {
                 (Fixed::Cuts(..), Some(_)) => {
                     Err(fault(format!("{name} holds categories, which cannot be cut")).advise("give it groups"))
                 }
+                (Fixed::Ungrouped, None) => {
+                    Err(fault(format!("{name} has neither cuts nor groups")).advise("add them; cuts = [] is one bin"))
+                }
                 (Fixed::Groups(_), None) => Err(fault(format!("{name} holds numbers, which cannot be grouped"))
                     .advise(remedy!["give it cuts, or use ", (Control::Categorical, column.name.as_str())])),
-                (Fixed::Groups(_), Some(_)) => Ok(()),
+                (_, Some(values)) => {
+                    column.named.iter().find(|own| !values.contains(&own.0)).map_or(Ok(()), |(own, line)| {
+                        let cause = format!("{name} has no category {}", quoted(own));
+                        Err(Error::invalid(cause).at(&self.file, *line).advise(instead_of(own, values)))
+                    })
+                }
             }
         })
     }
@@ -134,7 +173,7 @@ impl BinsFile {
         let cause = format!("{} has no category {}{}", quoted(column), quoted(name), more.unwrap_or_default());
         let advice = match nearest(name, values.iter().map(String::as_str)) {
             _ if ["", "?", "NA", "missing", "(missing)"].contains(&name.as_str()) => {
-                "missing cells have a bin of their own, which joins no group".to_owned()
+                "missing cells join a group through the key missing".to_owned()
             }
             Some(near) => format!("did you mean {}?", quoted(near)),
             None => "check the spelling".to_owned(),
@@ -150,8 +189,17 @@ impl BinsFile {
             (Fixed::Cuts(cuts, _), (attribute, Column::Numeric(values))) => {
                 self.empty_interval(fixed, cuts, attribute, values.distinct())
             }
-            (Fixed::Groups(groups), (attribute, _)) => self.absent_category(&fixed.name, groups, attribute.values()?),
-            _ => None,
+            (bins, (attribute, _)) => {
+                let groups = if let Fixed::Groups(groups) = bins { &groups[..] } else { &[] };
+                let listed = fixed
+                    .edits
+                    .special
+                    .iter()
+                    .flatten()
+                    .chain(&fixed.edits.order)
+                    .map(|name| (name.clone(), fixed.line));
+                self.absent_category(&fixed.name, &[groups, &[listed.collect()]].concat(), attribute.values()?)
+            }
         };
         self.columns.iter().filter_map(doubt).collect()
     }

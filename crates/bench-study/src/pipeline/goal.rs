@@ -7,7 +7,7 @@ use table_io::{Error, Result};
 
 use crate::metrics::measure::ThresholdCounts;
 
-const FORMS: &str = "write a probability, f1, recall=0.8, or costs as in fn=5,fp=1";
+const FORMS: &str = "write a probability, f1, recall=0.8, approve=0.8, or costs as in fn=5,fp=1";
 
 /// What each outcome costs. A gain is a negative cost.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +43,8 @@ pub enum Goal {
     BestF1,
     /// The highest threshold that finds this share of the positive class.
     Recall(f64),
+    /// The threshold that leaves most nearly this share of the rows unflagged.
+    Approval(f64),
     LeastCost(Costs),
 }
 
@@ -57,6 +59,12 @@ impl Goal {
             Ok(probability) if (0.0..=1.0).contains(&probability) => return Ok(Self::Given(probability)),
             Ok(_) => return refuse(format!("{lower} is not from 0 to 1"), "write 30% as 0.3"),
             Err(_) => {}
+        }
+        if let Some((_, share)) = lower.split_once('=').filter(|parts| parts.0.trim() == "approve") {
+            return match share.trim().parse() {
+                Ok(share) if share > 0.0 && share < 1.0 => Ok(Self::Approval(share)),
+                _ => refuse(format!("the approval rate {} is not between 0 and 1", quoted(share)), "write 80% as 0.8"),
+            };
         }
         let mut given = [("recall", None), ("fn", None), ("fp", None), ("tp", None), ("tn", None)];
         for piece in lower.split(',') {
@@ -93,6 +101,7 @@ impl fmt::Display for Goal {
             Self::Given(probability) => write!(formatter, "{probability}"),
             Self::BestF1 => write!(formatter, "f1"),
             Self::Recall(share) => write!(formatter, "recall={share}"),
+            Self::Approval(share) => write!(formatter, "approve={share}"),
             Self::LeastCost(costs) => {
                 write!(formatter, "fn={},fp={}", costs.false_negative, costs.false_positive)?;
                 let rest = [("tp", costs.true_positive), ("tn", costs.true_negative)];

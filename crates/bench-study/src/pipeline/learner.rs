@@ -142,6 +142,11 @@ impl Learner for Classifier {
             return check_directions(rising.iter().chain(falling), tables).and(check_class(positive.as_ref(), tables));
         }
         if let Self::Scorecard(scorecard) = self {
+            let names = || tables.iter().flat_map(|schema| schema.attributes()).map(nb_core::Attribute::name);
+            if let Some(name) = scorecard.keep.iter().find(|&name| names().all(|known| known != name)) {
+                let cause = format!("there is no column {} to keep", quoted(name));
+                return Err(Error::invalid(cause).advise(instead_of(name, names())));
+            }
             return check_class(scorecard.positive.as_ref(), tables);
         }
         let Self::Tan(nb_core::Tan { root: Some(root), .. }) = self else { return Ok(()) };

@@ -1,4 +1,3 @@
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -49,6 +48,7 @@ pub struct Recipe {
     pub(crate) classifier: Chosen<Arc<dyn Learner>>,
     pub(crate) special: BTreeMap<String, Vec<Point>>,
     pub(crate) special_everywhere: Vec<f64>,
+    pub(crate) orders: BTreeMap<String, Vec<String>>,
     pub(crate) positive: Option<String>,
     pub(crate) bins: Option<BinsFile>,
     /// The settings that it is tuned among, if it is tuned. Its own methods are then the first's.
@@ -147,25 +147,19 @@ impl Recipe {
         (self.binning_spec(), self.recounts(data))
     }
 
-    /// The same for one table. A bins file may have columns that the table leaves out, but no option may name one.
-    pub(crate) fn for_table(&self, table: &Loaded) -> Result<Cow<'_, Self>> {
-        let mut recipe = Cow::Borrowed(self);
-        if self.bins.is_some() && !table.left_out.is_empty() {
-            recipe.to_mut().forget_bins(&table.left_out);
-        }
-        recipe.check_columns(&[table.data.schema()]).map_err(|error| unless_left_out(error, &table.left_out))?;
+    /// Refuses it unless it suits a table. A bins file may have columns that the table leaves out, but no option may name one.
+    pub(crate) fn check_for(&self, table: &Loaded) -> Result<()> {
+        let settings = &table.parse_settings;
+        let ignored = settings.options.as_ref().map_or(&[][..], |options| &options.ignore);
+        let checked = self.check_columns(&[table.data.schema()], &[&settings.file_columns, ignored].concat());
+        checked.map_err(|error| unless_left_out(error, &table.left_out))?;
         let classes = table.data.schema().classes();
         if let Some(class) = self.positive().filter(|&name| classes.iter().all(|class| class != name)) {
             return Err(
                 Error::invalid(format_args!("there is no class {}", quoted(class))).advise(instead_of(class, classes))
             );
         }
-        Ok(recipe)
-    }
-
-    fn forget_bins(&mut self, columns: &[String]) {
-        self.bins.iter_mut().for_each(|bins| bins.columns.retain(|column| !columns.contains(&column.name)));
-        self.candidates.iter_mut().for_each(|setting| setting.forget_bins(columns));
+        Ok(())
     }
 
     /// Warns of the special values, and the intervals and categories of its bins file, that a table lacks.
@@ -197,7 +191,9 @@ impl Recipe {
     /// Its binning for a table, without the choices for columns that the table lacks.
     pub(crate) fn binning(&self, schema: &Schema) -> Binning {
         let chosen = numeric_names(schema).filter_map(|name| Some((name, self.columns.get(name)?)));
-        let general = self.bins.iter().fold(self.discretizer.method.clone(), |binning, bins| bins.apply(binning));
+        let general =
+            self.bins.iter().fold(self.discretizer.method.clone(), |binning, bins| bins.apply(binning, schema));
+        let general = self.orders.iter().fold(general, |binning, (name, order)| binning.order(name, order));
         let mut binning = chosen.fold(general, |binning, (name, binner)| binning.column(name, &binner.method));
         for attribute in schema.attributes().iter().filter(|attribute| attribute.values().is_none()) {
             let name = attribute.name();
@@ -221,8 +217,8 @@ impl Recipe {
         self.classifier.spec.positive().filter(|_| self.has_constraints())
     }
 
-    /// Refuses a column name that none of the tables has.
-    pub(crate) fn check_columns(&self, schemas: &[&Schema]) -> Result<()> {
+    /// Refuses a column name that none of the tables has. A bins file may also name any of their files' columns.
+    pub(crate) fn check_columns(&self, schemas: &[&Schema], file_columns: &[String]) -> Result<()> {
         let numeric: Vec<&str> = schemas.iter().flat_map(|schema| numeric_names(schema)).collect();
         if let Some(name) =
             self.columns.keys().chain(self.special.keys()).find(|name| !numeric.contains(&name.as_str()))
@@ -231,7 +227,7 @@ impl Recipe {
                 .advise(instead_of(name, numeric)));
         }
         for schema in schemas {
-            self.bins.iter().try_for_each(|bins| bins.check(schema))?;
+            self.bins.iter().try_for_each(|bins| bins.check(schema, file_columns))?;
             for attribute in schema.attributes().iter().filter(|attribute| attribute.values().is_none()) {
                 self.special
                     .get(attribute.name())
@@ -261,7 +257,13 @@ impl Recipe {
             )
         });
         let event = self.inherited_positive().map(|class| format!(", for the event {class}"));
-        std::iter::once(self.discretizer.spec.to_string()).chain(by_column).chain(special).chain(event).collect()
+        let bins = self.bins.iter().map(|bins| format!(", a bins file with the checksum {}", bins.checksum()));
+        std::iter::once(self.discretizer.spec.to_string())
+            .chain(by_column)
+            .chain(special)
+            .chain(event)
+            .chain(bins)
+            .collect()
     }
 
     /// Whether it asks something of its bins that a table may not allow.

@@ -7,7 +7,7 @@ use table_io::words::{counted, quoted};
 use table_io::{Error, Frame, FrameRows, Result, RowWriter};
 
 use super::plots::{Drawing, bin_plot};
-use super::table::{Table, fixed, percent, weight_json, weight_text};
+use super::table::{Table, fixed, percent, points_text, weight_json, weight_text};
 use crate::explore::bin_tables::{BinLine, BinTables, ColumnBins};
 use crate::files::destination::Destination;
 use crate::files::staged::write_file;
@@ -20,6 +20,15 @@ struct BinsPage<'a> {
     warnings: &'a [String],
     ranking: Table,
     columns: Vec<(&'a str, Table, Drawing)>,
+}
+
+/// With more classes, a table names each bin's commonest, and has no column for each.
+const MOST_CLASS_COLUMNS: usize = 12;
+
+/// The usual words for an information value.
+fn strength(iv: f64) -> &'static str {
+    let words = [(0.02, "next to none"), (0.1, "weak"), (0.3, "medium"), (0.5, "strong")];
+    words.iter().find(|word| iv < word.0).map_or("very strong", |word| word.1)
 }
 
 impl BinTables {
@@ -49,27 +58,52 @@ impl BinTables {
     /// The columns, ranked.
     pub fn ranking(&self) -> Table {
         let (key, measure) = self.measure();
-        let row =
-            |column: &ColumnBins| vec![column.name.clone(), column.lines.len().to_string(), fixed(column.worth, 4)];
-        Table::new(&format!("Columns, by {measure}"), 1, ["column", "bins", key])
+        let row = |column: &ColumnBins| {
+            let word = self.event.map_or("", |_| strength(column.worth));
+            vec![column.name.clone(), word.to_owned(), column.lines.len().to_string(), fixed(column.worth, 4)]
+        };
+        Table::new(&format!("Columns, by {measure}"), 2, ["column", "strength", "bins", key])
             .with_rows(self.columns.iter().map(row))
+            .without_empty_columns()
     }
 
-    fn table(&self, column: &ColumnBins) -> Table {
-        let of_event: &[&str] = if self.event.is_some() { &["events", "event rate", "woe", "iv"] } else { &[] };
+    fn commonest(&self, line: &BinLine) -> String {
+        let mut classes = Vec::from_iter(self.classes.iter().zip(&line.by_class).filter(|class| *class.1 > 0.0));
+        classes.sort_by(|a, b| b.1.total_cmp(a.1));
+        Vec::from_iter(classes.iter().take(4).map(|(name, rows)| format!("{name} {}", percent(*rows / line.rows))))
+            .join(", ")
+    }
+
+    pub(super) fn table(&self, column: &ColumnBins) -> Table {
+        let word = self.event.map(|_| format!(", {}", strength(column.worth))).unwrap_or_default();
+        let title = format!("{}: {} {}{word}", column.name, self.measure().0, fixed(column.worth, 4));
+        if self.shown_classes().len() > MOST_CLASS_COLUMNS {
+            let row = |line: &BinLine| {
+                vec![line.label.clone(), self.commonest(line), weight_text(line.rows), percent(line.share)]
+            };
+            return Table::new(&title, 2, ["bin", "commonest classes", "rows", "share"])
+                .with_rows(column.lines.iter().map(row));
+        }
+        let of_event: &[&str] =
+            if self.event.is_some() { &["events", "event rate", "woe", "iv", "points"] } else { &[] };
         let classes = self.shown_classes();
         let headers =
             ["bin", "rows", "share"].iter().chain(of_event).copied().chain(classes.iter().map(String::as_str));
         let row = |line: &BinLine| {
             let mut cells = vec![line.label.clone(), weight_text(line.rows), percent(line.share)];
             if self.event.is_some() {
-                cells.extend([weight_text(line.events), percent(line.rate), fixed(line.woe, 4), fixed(line.iv, 4)]);
+                cells.extend([
+                    weight_text(line.events),
+                    percent(line.rate),
+                    fixed(line.woe, 4),
+                    fixed(line.iv, 4),
+                    points_text(line.points),
+                ]);
             }
             cells.extend(line.by_class.iter().take(classes.len()).map(|&rows| weight_text(rows)));
             cells
         };
-        let title = format!("{}: {} {}", column.name, self.measure().0, fixed(column.worth, 4));
-        Table::new(&title, 1, headers).with_rows(column.lines.iter().map(row))
+        Table::new(&title, 1, headers).with_rows(column.lines.iter().map(row)).without_empty_columns()
     }
 
     /// A table for each column.
@@ -136,7 +170,7 @@ impl BinTables {
         let columns = self
             .columns
             .par_iter()
-            .map(|column| Ok((column.name.as_str(), self.table(column), bin_plot(self, column)?)));
+            .map(|column| Ok((column.name.as_str(), self.table(column).abridged(), bin_plot(self, column)?)));
         let columns = columns.collect::<Result<_>>()?;
         let page = BinsPage { title, summary: self.summary(), warnings, ranking: self.ranking(), columns };
         write_file(path, page.render().map_err(Error::other)?.as_bytes())

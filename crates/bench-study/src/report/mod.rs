@@ -3,12 +3,14 @@
 pub(crate) mod arithmetic;
 mod bins;
 mod comparison;
+mod description;
 mod drift;
 mod evaluation;
 pub(crate) mod evidence;
 pub(crate) mod finding;
 mod html;
 mod latex;
+mod page;
 mod paper;
 pub(crate) mod plots;
 mod summary_sheets;

@@ -1,6 +1,6 @@
 //! The table of datasets by pipelines, as a paper shows it.
 
-use super::finding::{direction, note_on_lacking};
+use super::finding::{direction, note_on_lacking, paired_test};
 use super::table::{Table, figure, fixed};
 use crate::metrics::stats::{Comparison, Outcome};
 use crate::study::summary::{ScoreTable, Summary};
@@ -60,8 +60,9 @@ pub fn of_study(summary: &Summary) -> Vec<Table> {
         None => format!("{WORSE} is significantly worse than the best on that dataset"),
     };
     let note = format!(
-        "The best is in bold ({}). {marks}, by the corrected resampled t-test with Holm's correction, at 5%.{}",
+        "The best is in bold ({}). {marks}, by {} with Holm's correction, at 5%.{}",
         direction(lower_is_better),
+        paired_test(plan),
         note_on_lacking(summary, &[plan.rank_by])
     );
     let one = |ScoreTable { ratio, pipelines, rows, mean_ranks }| {

@@ -2,8 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use table_io::words::printable;
+use table_io::words::{counted, printable};
 use unicode_width::UnicodeWidthStr;
+
+/// A page shows at most so many rows of a table, and so many letters of a cell.
+const PAGE_ROWS: usize = 60;
+const PAGE_LETTERS: usize = 160;
 
 /// Rounded figures and words, ready to be shown.
 #[derive(Clone, Debug, Default)]
@@ -93,6 +97,24 @@ impl Table {
         self
     }
 
+    /// As much of it as a page shows. A column may have thousands of values, in its rows or in one group's label.
+    pub(crate) fn abridged(&self) -> Self {
+        let cell = |text: &String| match text.char_indices().nth(PAGE_LETTERS) {
+            Some((end, _)) => format!("{} …", &text[..text[..end].rfind(", ").map_or(end, |comma| comma + 1)]),
+            None => text.clone(),
+        };
+        let shown = if self.is_main { self.rows.len() } else { self.rows.len().min(PAGE_ROWS) };
+        let rest = (shown < self.rows.len())
+            .then(|| format!(" These are the first {shown} of {}.", counted(self.rows.len(), "line")));
+        let rows = self.rows[..shown].iter().map(|row| row.iter().map(cell).collect()).collect();
+        Self { note: self.note.clone() + &rest.unwrap_or_default(), rows, ..self.clone() }
+    }
+
+    /// One of which a page shows every row.
+    pub(crate) fn whole(self) -> Self {
+        Self { is_main: true, ..self }
+    }
+
     pub(crate) fn holds_words(&self, column: &usize) -> bool {
         *column < self.word_columns
     }
@@ -165,6 +187,11 @@ pub fn figure(number: f64) -> String {
 /// A difference of our own scores, which is 0 if it is only their rounding.
 pub fn snapped(difference: f64) -> f64 {
     if difference.abs() < 1e-13 { 0.0 } else { difference }
+}
+
+/// Whole points as they are, and others to two decimals; empty for NaN.
+pub fn points_text(points: f64) -> String {
+    fixed(points, if points.fract() == 0.0 { 0 } else { 2 })
 }
 
 pub fn ratio(ratio: Option<f64>) -> String {

@@ -1,6 +1,6 @@
 //! The tables of tests: across datasets, and on each.
 
-use super::finding::direction;
+use super::finding::{direction, paired_test};
 use super::table::{Table, figure, fixed, p_value, range, ratio, snapped};
 use crate::metrics::stats::{Chances, Comparison, Outcome, PairTest};
 use crate::study::summary::Summary;
@@ -105,8 +105,9 @@ pub fn differences(summary: &Summary) -> Table {
     });
     let role = if plan.control.is_some() { "control" } else { "best" };
     let note = format!(
-        "The {role} pipeline's {} less each other's, by the corrected resampled t-test. The interval goes with the uncorrected p, as if that pair were the only one; the finding goes by Holm's. Equal differences allow no test.{}",
+        "The {role} pipeline's {} less each other's, by {}. The interval goes with the uncorrected p, as if that pair were the only one; the finding goes by Holm's. Equal differences allow no test.{}",
         plan.rank_by.title(),
+        paired_test(plan),
         rope_note(plan.rope, "correlated t-test")
     );
     let headers =

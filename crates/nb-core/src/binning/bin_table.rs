@@ -38,6 +38,11 @@ pub struct Bin {
     pub woe: f64,
     /// `(share of the non-events − share of the events) · woe`.
     pub iv: f64,
+    /// The position of the bin that it was [joined](crate::BinEdits::joins) to. Both have the weight of evidence of their
+    /// rows together, and that one has their information value.
+    pub joined_to: Option<usize>,
+    /// Whether its weight of evidence was [set to 0](crate::BinEdits::neutral).
+    pub is_neutral: bool,
 }
 
 impl BinTable {
@@ -69,16 +74,20 @@ impl TrainingSummary {
         let contingency = self.contingencies.get(attribute)?.as_ref()?;
         let bin = |(code, label): (u32, String)| {
             let rows: Vec<f64> = contingency.counts(code).collect();
-            let (woe, iv) = classes.map_or((0.0, 0.0), |(event, other)| {
+            let edits = &contingency.edits;
+            let (head, is_neutral) = (edits.head(code), edits.is_neutral(code));
+            let (woe, iv) = classes.filter(|_| !is_neutral).map_or((0.0, 0.0), |(event, other)| {
                 let effective = |weights: &[f64]| [event, other].map(|class| weights[class] / self.row_weight(class));
+                let own = edits.pool(code).map(|code| effective(&Vec::from_iter(contingency.counts(code))));
                 evidence(
-                    effective(&rows),
+                    own.fold([0.0; 2], |sums, own| [sums[0] + own[0], sums[1] + own[1]]),
                     effective(&self.class_weights),
-                    self.may_shrink(contingency, code),
-                    self.heaviness(contingency, code),
+                    edits.pool(code).all(|code| self.may_shrink(contingency, code)),
+                    self.heaviness(contingency, head),
                 )
             });
-            Bin { label, rows, woe, iv }
+            let joined_to = (head != code).then_some(head as usize);
+            Bin { label, rows, woe, iv: if head == code { iv } else { 0.0 }, joined_to, is_neutral }
         };
         let labels = (0..).zip(contingency.labels(&self.schema.attributes[attribute]));
         let bins: Vec<Bin> = labels.chain([(MISSING, "missing".to_owned())]).map(bin).collect();

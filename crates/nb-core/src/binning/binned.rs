@@ -3,11 +3,12 @@ use std::sync::Arc;
 use discretize::{Cuts, Histogram, RankedColumn, Shortfall, Table, Trace};
 
 use super::contingency::ContingencyTable;
+use super::edits::EditedBins;
 use super::grouping;
 use super::summary::TrainingSummary;
 use crate::data::positive::Positive;
 use crate::data::view::RowsView;
-use crate::{Attribute, Binning, Column, Error, Training};
+use crate::{Attribute, BinEdits, Binning, Column, Error, Training};
 
 /// The most counts that one column's histogram or table may have: 2 GB of them.
 const MOST_CELLS: f64 = 5e8;
@@ -75,7 +76,15 @@ impl<'a> Training<'a> {
                 }),
             }))
         })?;
-        let contingencies = contingencies.into_iter().map(Option::transpose).collect::<Result<_, _>>()?;
+        let mut contingencies: Vec<_> = contingencies.into_iter().map(Option::transpose).collect::<Result<_, _>>()?;
+        for (contingency, attribute) in
+            contingencies.iter_mut().zip(&schema.attributes).filter(|_| !binning.edits.is_empty())
+        {
+            if let (Some(contingency), Some(edits)) = (contingency, binning.edits.get(&attribute.name)) {
+                contingency.edits =
+                    EditedBins::new(edits, attribute, contingency.cuts.as_ref(), |codes| contingency.regroup(codes));
+            }
+        }
         let binned =
             Binned { training: self, summary: self.summary(contingencies), binning: binning.clone(), positive };
         binned.check_trends(&masked).map(|()| binned)
@@ -104,9 +113,14 @@ impl<'a> Training<'a> {
     ) -> Result<ContingencyTable, Error> {
         let names = attribute.values.as_deref().unwrap_or_default();
         let counts = ContingencyTable::of_categories(codes, names.len(), self);
+        let unedited = BinEdits::default();
+        let edits = binning.edits.get(&attribute.name).unwrap_or(&unedited);
         let groups = match (binning.groups.get(&attribute.name), binning.method(&attribute.name)) {
-            (Some(groups), _) => grouping::listed(groups, names, &counts),
-            (None, Some(method)) if method.is_grouping() => grouping::fitted(method, &counts, event, self)?,
+            (Some(groups), _) => grouping::listed(&[&groups[..], &edits.special].concat(), names, &counts),
+            (None, Some(method)) if method.is_grouping() => {
+                grouping::fitted(method, (names, &counts), edits, event, self)?
+            }
+            _ if !edits.special.is_empty() => grouping::listed(&edits.special, names, &counts),
             _ => return Ok(counts),
         };
         Ok(ContingencyTable::of_groups(codes, groups, self))

@@ -4,6 +4,7 @@ use discretize::counting::Count;
 use discretize::{Cuts, Histogram, RankedColumn};
 use serde::{Deserialize, Serialize};
 
+use super::edits::EditedBins;
 use crate::data::counts::{Counts, Number, is_weight, sum, with_counts};
 use crate::data::query::slot;
 use crate::data::view::RowsView;
@@ -25,6 +26,7 @@ pub(crate) struct ContingencyTable {
     counts: Counts,
     /// Under relative weights, the summed squares of the weights in the same cells. Otherwise empty.
     squares: Vec<f64>,
+    pub edits: EditedBins,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +42,8 @@ struct ContingencyRecord {
     missing: Vec<Number>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     squares: Vec<Number>,
+    #[serde(default, skip_serializing_if = "EditedBins::is_empty")]
+    edits: EditedBins,
 }
 
 impl From<ContingencyTable> for ContingencyRecord {
@@ -47,15 +51,15 @@ impl From<ContingencyTable> for ContingencyRecord {
         let row = |code: u32| contingency.counts(code).map(Number).collect();
         let counts = (0..contingency.size() as u32).map(row).collect();
         let missing = row(MISSING);
-        let ContingencyTable { cuts, groups, constant, squares, .. } = contingency;
-        Self { cuts, groups, constant, counts, missing, squares: squares.into_iter().map(Number).collect() }
+        let ContingencyTable { cuts, groups, constant, squares, edits, .. } = contingency;
+        Self { cuts, groups, constant, counts, missing, squares: squares.into_iter().map(Number).collect(), edits }
     }
 }
 
 impl TryFrom<ContingencyRecord> for ContingencyTable {
     type Error = Error;
     fn try_from(
-        ContingencyRecord { cuts, groups, constant, counts, missing, squares }: ContingencyRecord,
+        ContingencyRecord { cuts, groups, constant, counts, missing, squares, edits }: ContingencyRecord,
     ) -> Result<Self, Error> {
         let classes = missing.len();
         Error::intact(
@@ -67,7 +71,7 @@ impl TryFrom<ContingencyRecord> for ContingencyTable {
         let squares: Vec<f64> = squares.into_iter().map(|number| number.0).collect();
         let has_squares = squares.len() == counts.len() && squares.iter().all(|square| (0.0..1e60).contains(square));
         Error::intact(squares.is_empty() || has_squares, "the squares of the weights do not match the counts")?;
-        Ok(Self { cuts, groups, constant, classes, counts: counts.into(), squares })
+        Ok(Self { cuts, groups, constant, classes, counts: counts.into(), squares, edits })
     }
 }
 
@@ -83,7 +87,15 @@ impl ContingencyTable {
             return Self { constant, ..Self::of_any_rows(column, cuts, training) };
         }
         let counts = histogram.binned_weights(&cuts).into();
-        Self { counts, cuts: Some(cuts), groups: None, constant, classes: histogram.classes(), squares: Vec::new() }
+        Self {
+            counts,
+            cuts: Some(cuts),
+            groups: None,
+            constant,
+            classes: histogram.classes(),
+            squares: Vec::new(),
+            edits: EditedBins::default(),
+        }
     }
 
     /// For rows without weights.
@@ -101,6 +113,7 @@ impl ContingencyTable {
             constant: false,
             classes,
             squares: Vec::new(),
+            edits: EditedBins::default(),
         }
     }
 
@@ -136,7 +149,7 @@ impl ContingencyTable {
             keys.clone().zip(weights).for_each(|(key, weight)| squares[key] += weight * weight);
         }
         let counts = Counts::of_keys(keys, training.weights(), size);
-        Self { cuts: None, groups: None, constant: false, classes, counts, squares }
+        Self { cuts: None, groups: None, constant: false, classes, counts, squares, edits: EditedBins::default() }
     }
 
     /// Adds up tables that have the same cuts. Each comes with where its codes and its classes go, and the
@@ -153,6 +166,7 @@ impl ContingencyTable {
         let mut has_squares = false;
         let mut cuts = None;
         let mut constant = true;
+        let mut edits = EditedBins::default();
         for (contingency, codes, places, factor) in terms {
             for (own, &code) in (0..).zip(codes.iter().chain([&MISSING])) {
                 for (at, &class) in contingency.row(own).zip(places) {
@@ -164,22 +178,27 @@ impl ContingencyTable {
                 }
             }
             cuts = contingency.cuts.as_ref();
+            edits.reason = edits.reason.or_else(|| contingency.edits.reason.clone());
             constant &= contingency.constant;
             has_squares |= !contingency.squares.is_empty();
         }
         let squares = if has_squares { squares } else { Vec::new() };
-        Self { cuts: cuts.cloned(), groups, constant, classes, counts: counts.into(), squares }
+        Self { cuts: cuts.cloned(), groups, constant, classes, counts: counts.into(), squares, edits }
     }
 
-    /// A histogram whose values are its first `codes` codes. The rest count as missing. Each class's weights are
+    /// A histogram with this `value` for each code, where those without one count as missing. Each class's weights are
     /// divided by its `row_weight`.
-    pub fn histogram(&self, codes: usize, row_weight: impl Fn(usize) -> f64) -> Result<Histogram, Error> {
+    pub fn histogram(
+        &self,
+        value: impl Fn(u32) -> Option<u32>,
+        row_weight: impl Fn(usize) -> f64,
+    ) -> Result<Histogram, Error> {
         let mut values = Vec::new();
         let mut labels = Vec::new();
         let mut weights = Vec::new();
         for code in (0..self.size() as u32).chain([MISSING]) {
             for (label, weight) in (0..).zip(self.counts(code)) {
-                values.push(if (code as usize) < codes { code.into() } else { f64::NAN });
+                values.push(Some(code).filter(|&code| code != MISSING).and_then(&value).map_or(f64::NAN, f64::from));
                 labels.push(label);
                 weights.push(weight / row_weight(label as usize));
             }
@@ -328,7 +347,7 @@ impl ContingencyTable {
             _ => None,
         };
         Error::intact(
-            size == Some(self.size()) && self.classes == classes,
+            size == Some(self.size()) && self.classes == classes && self.edits.fits(self.size()),
             "a column's counts do not match its values or the classes",
         )
     }

@@ -4,6 +4,7 @@ pub(crate) mod bin_table;
 pub(crate) mod binned;
 pub(crate) mod contingency;
 pub(crate) mod direction;
+pub(crate) mod edits;
 mod grouping;
 pub(crate) mod shrinkage;
 pub(crate) mod summary;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use discretize::Discretizer;
 use foldhash::HashMap;
 
-use crate::{Error, Schema};
+use crate::{BinEdits, Error, Schema};
 
 /// Which discretizer each numeric column gets. A column without one keeps its numbers.
 ///
@@ -35,6 +36,7 @@ pub struct Binning {
     by_column: HashMap<String, Option<Arc<dyn Discretizer>>>,
     pub(crate) special: HashMap<String, Vec<f64>>,
     pub(crate) groups: HashMap<String, Vec<Vec<String>>>,
+    pub(crate) edits: HashMap<String, BinEdits>,
     pub(crate) positive: Option<String>,
 }
 
@@ -69,6 +71,23 @@ impl Binning {
     #[must_use]
     pub fn groups(mut self, name: &str, groups: Vec<Vec<String>>) -> Self {
         self.groups.insert(name.to_owned(), groups);
+        self
+    }
+
+    /// Edits a column's bins. Only a [`Scorecard`](crate::Scorecard) takes bins that are joined or neutral.
+    #[must_use]
+    pub fn edits(mut self, name: &str, edits: BinEdits) -> Self {
+        self.edits.insert(name.to_owned(), edits);
+        self
+    }
+
+    /// Gives a column's categories this [order](BinEdits::order), unless its edits have one.
+    #[must_use]
+    pub fn order(mut self, name: &str, order: &[String]) -> Self {
+        let own = &mut self.edits.entry(name.to_owned()).or_default().order;
+        if own.is_empty() {
+            own.extend_from_slice(order);
+        }
         self
     }
 

@@ -9,6 +9,7 @@ pub(crate) mod naive_bayes;
 pub(crate) mod scorecard;
 pub(crate) mod scorer;
 
+use crate::binning::contingency::ContingencyTable;
 use crate::data::positive::Positive;
 use crate::{
     Additive, Aode, Auto, Binned, Binning, Convention, Error, Kdb, KdbEnsemble, NaiveBayes, Schema, Scorecard, Tan,
@@ -159,8 +160,30 @@ impl Classifier {
         }
     }
 
+    /// The rows in other bins, if it needs those.
+    pub(crate) fn rebinned<'a>(
+        &self,
+        binned: &Binned<'a>,
+        positive: Option<Positive>,
+    ) -> Result<Option<Binned<'a>>, Error> {
+        if let Self::Scorecard(settings) = self { settings.with_flags(binned, positive) } else { Ok(None) }
+    }
+
+    fn check_edits(&self, binned: &Binned<'_>) -> Result<(), Error> {
+        let is_edited = |own: &Option<ContingencyTable>| own.as_ref().is_some_and(|own| own.edits.changes_evidence());
+        match binned.summary.contingencies.iter().position(is_edited) {
+            Some(at) if !matches!(self, Self::Scorecard(_) | Self::Majority) => Err(Error::Mismatch(format!(
+                "column {:?} has bins that are joined or neutral, which {} cannot follow; use the classifier scorecard, or undo those edits",
+                binned.summary.schema.attributes[at].name,
+                self.name()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn fit(&self, binned: &Binned<'_>, positive: Option<Positive>) -> Result<Fitted, Error> {
         self.check()?;
+        self.check_edits(binned)?;
         self.check_bins(&binned.summary.schema, |index| binned.summary.contingencies[index].is_some())?;
         Ok(match self {
             Self::NaiveBayes(settings) => Fitted::NaiveBayes(settings.fit(binned)),

@@ -3,8 +3,11 @@
 //! A model of a sample is the pattern: it has the bins, the terms, the trees' splits and the members' weights. Each further
 //! bag of rows gets tables and leaves of its own in that pattern, and their mean is a model of the pattern's size.
 
+use crate::classifiers::boosting::loss::Outputs;
 use crate::classifiers::fitted::Fitted;
-use crate::{Additive, Auto, Classifier, Error, Model, Training};
+use crate::{Additive, Auto, Classifier, Error, Model, Query, Training};
+
+const CALIBRATING_ROUNDS: usize = 8;
 
 /// Moves `mean` by this share of the way to `other`.
 pub(crate) fn blend(mean: &mut [f64], other: &[f64], share: f64) -> Option<()> {
@@ -36,8 +39,44 @@ impl Model {
         Ok(Self { fitted, summary: self.summary.clone(), policy: self.policy.clone(), centres: self.centres.clone() })
     }
 
-    /// The weighted mean of a model and of those that were [refitted](Self::refitted) from it.
-    pub fn mean(bags: &[(&Self, f64)]) -> Result<Self, Error> {
+    /// By class, the mean probability of some weighted rows.
+    fn mean_probabilities(&self, query: &Query, weights: &[f64]) -> Result<Vec<f64>, Error> {
+        let (answer, total) = (self.predict(query)?, weights.iter().sum::<f64>());
+        let mean = |class: usize| {
+            (0..answer.rows()).zip(weights).map(|(row, weight)| weight * answer.probabilities(row)[class]).sum::<f64>()
+                / total
+        };
+        Ok((0..answer.classes()).map(mean).collect())
+    }
+
+    /// The weighted mean of a model and of those that were [refitted](Self::refitted) from it. A mean of log odds understates
+    /// a rare class, so it is then shifted until it expects as many of each class among some weighted rows as the bags do.
+    pub fn mean(bags: &[(&Self, f64)], query: &Query, weights: &[f64]) -> Result<Self, Error> {
+        let mut mean = Self::mean_of_scores(bags)?;
+        let (mut wanted, mut so_far) = (vec![0.0; mean.summary.classes()], 0.0);
+        for &(bag, weight) in bags.iter().filter(|bag| bag.1 > 0.0) {
+            so_far += weight;
+            blend(&mut wanted, &bag.mean_probabilities(query, weights)?, weight / so_far);
+        }
+        let outputs = Outputs::new(&mean.summary);
+        for _ in 0..CALIBRATING_ROUNDS {
+            let found = mean.mean_probabilities(query, weights)?;
+            let gap = |class: usize| {
+                Some(libm::log(wanted[class] / found[class])).filter(|gap| gap.is_finite()).unwrap_or(0.0)
+            };
+            let by =
+                Vec::from_iter(outputs.classes.iter().map(|&class| gap(class) - outputs.reference.map_or(0.0, gap)));
+            match &mut mean.fitted {
+                _ if by.iter().all(|gap| gap.abs() < 1e-3) => break,
+                Fitted::Additive(model) => model.raise(&by),
+                Fitted::Stack(stack) => stack.raise(&by),
+                _ => break,
+            }
+        }
+        Ok(mean)
+    }
+
+    fn mean_of_scores(bags: &[(&Self, f64)]) -> Result<Self, Error> {
         let mean = || {
             let (first, mut so_far) = *bags.first()?;
             let mut mean = first.clone();

@@ -21,7 +21,8 @@ fn coarsened(
 ) -> Result<ContingencyTable, Error> {
     let intervals = fine.points().len() + 1;
     let row_weight = |class| if method.tests_counts() { model.summary.row_weight(class) } else { 1.0 };
-    let mut histogram: Histogram = contingency.histogram(intervals, row_weight)?;
+    let mut histogram: Histogram =
+        contingency.histogram(|code| ((code as usize) < intervals).then_some(code), row_weight)?;
     histogram.set_event(model.positive());
     let mut edges: Vec<usize> = method.cuts(&histogram).points().iter().map(|&place| place as usize).collect();
     edges.retain(|&edge| edge + 1 < intervals);

@@ -14,8 +14,8 @@ use crate::classifiers::fitted::Fitted;
 use crate::data::positive::Positive;
 use crate::data::view::RowsView;
 use crate::{
-    BinTable, Binned, Classifier, Dataset, Error, FactorTables, Posteriors, Query, Regression, Schema, TermSum,
-    Threshold,
+    BinTable, Binned, Classifier, Dataset, Error, FactorTables, Posteriors, Query, ReasonLabel, Regression, Schema,
+    TermSum, Threshold,
 };
 use policy::DecisionPolicy;
 use posteriors::highest;
@@ -56,9 +56,11 @@ impl Binned<'_> {
     pub fn fit(&self, classifier: &Classifier) -> Result<Model, Error> {
         let positive = self.summary.positive_named(classifier.positive(), self.positive)?;
         let policy = DecisionPolicy { positive, ..DecisionPolicy::default() };
+        let rebinned = classifier.rebinned(self, positive)?;
+        let binned = rebinned.as_ref().unwrap_or(self);
         Ok(Model {
-            summary: Arc::clone(&self.summary),
-            fitted: classifier.fit(self, positive)?,
+            summary: Arc::clone(&binned.summary),
+            fitted: classifier.fit(binned, positive)?,
             policy,
             centres: Vec::new(),
         })
@@ -131,6 +133,11 @@ impl Model {
     /// The event is the class named `positive`, or else [its own](Self::positive).
     pub fn bin_table(&self, attribute: usize, positive: Option<&str>) -> Result<Option<BinTable>, Error> {
         Ok(self.summary.bin_table(attribute, self.summary.positive_named(positive, self.policy.positive)?))
+    }
+
+    /// What its user [calls](crate::BinEdits::reason) an attribute where that is a reason.
+    pub fn reason_label(&self, attribute: usize) -> Option<&ReasonLabel> {
+        self.summary.contingencies.get(attribute)?.as_ref()?.edits.reason.as_ref()
     }
 
     /// The bin, category or group of each row of a query, as [`BinTable::bin`] takes it; nothing if

@@ -149,6 +149,23 @@ impl Posteriors {
         self.classes
     }
 
+    /// Its answers to some of its rows.
+    ///
+    /// # Panics
+    /// If it lacks one.
+    #[must_use]
+    pub fn at_rows(&self, rows: &[usize]) -> Self {
+        let picked = |all: &[f64]| {
+            rows.iter()
+                .filter(|_| !all.is_empty())
+                .flat_map(|row| &all[row * self.classes..][..self.classes])
+                .copied()
+                .collect()
+        };
+        let predicted = rows.iter().map(|&row| self.predicted[row]).collect();
+        Self { probabilities: picked(&self.probabilities), scores: picked(&self.scores), predicted, ..*self }
+    }
+
     /// These rows, then those of another answer from the same model.
     #[must_use]
     pub fn followed_by(mut self, other: Self) -> Self {

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use bench_study::{BinsFile, Choice, Keys, OptionValue, Steering, StudyRequest};
+use bench_study::{
+    BinsFile, Choice, EvaluationRequest, Extras, Keys, OptionValue, SavedModel, Segmenting, Steering, StudyRequest,
+};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyFrozenSet, PyMapping, PySet, PyString};
 
@@ -93,6 +96,9 @@ pub struct FitRequest<'py> {
     columns: BTreeMap<String, String>,
     special: BTreeMap<String, Vec<String>>,
     special_everywhere: Vec<f64>,
+    orders: BTreeMap<String, Vec<String>>,
+    /// The columns that the table was made without.
+    pub ignored: Vec<String>,
     positive: Option<String>,
     bins_file: Option<PathBuf>,
     threshold: Option<Bound<'py, PyAny>>,
@@ -117,6 +123,7 @@ impl FitRequest<'_> {
         choice.columns = self.columns;
         choice.special = self.special;
         choice.special_everywhere = self.special_everywhere;
+        choice.orders = self.orders;
         choice.positive = self.positive;
         choice.bins = self.bins_file.map(|path| BinsFile::read(&path.into())).transpose().map_err(raise)?;
         let threshold = self.threshold.map(|goal| option_value(&goal, "threshold")).transpose()?;
@@ -134,6 +141,7 @@ pub struct ScaleRequest {
     pdo: f64,
     round: bool,
     positive: Option<String>,
+    cutoff: Option<f64>,
 }
 
 impl From<ScaleRequest> for nb_core::Scale {
@@ -143,8 +151,58 @@ impl From<ScaleRequest> for nb_core::Scale {
         scale.base_odds = request.base_odds;
         scale.pdo = request.pdo;
         scale.round = request.round;
+        scale.cutoff = request.cutoff;
         scale.positive = request.positive;
         scale
+    }
+}
+
+/// The fields of `_requests.CardRequest`.
+#[derive(FromPyObject)]
+pub struct CardRequest {
+    scale: ScaleRequest,
+    score: bool,
+    points: bool,
+    reasons: usize,
+}
+
+impl CardRequest {
+    pub fn extras(self) -> PyResult<Extras> {
+        let (mut extras, scale) = (Extras::default(), nb_core::Scale::from(self.scale));
+        if !(self.score || self.points) && (scale.round || scale.cutoff.is_some()) {
+            return Err(PyValueError::new_err("round= and cutoff= go with score=True"));
+        }
+        (extras.points, extras.reasons, extras.positive) = (self.points, self.reasons, scale.positive.clone());
+        extras.scale = (self.score || self.points).then_some(scale);
+        Ok(extras)
+    }
+}
+
+pub fn segmenting(by: Option<&str>, period: Option<&str>) -> PyResult<Option<Segmenting>> {
+    if by.is_none() && period.is_some() {
+        return Err(PyValueError::new_err("period= needs a column of dates in by="));
+    }
+    let period = period.map(str::parse).transpose().map_err(raise)?;
+    by.map(|column| Segmenting::new(column, period)).transpose().map_err(raise)
+}
+
+/// The fields of `_requests.ValidationRequest`.
+#[derive(FromPyObject)]
+pub struct ValidationRequest {
+    scale: ScaleRequest,
+    by: Option<String>,
+    period: Option<String>,
+    grades: Vec<f64>,
+    approve: Option<f64>,
+}
+
+impl ValidationRequest {
+    pub fn against(self, other: Option<Arc<SavedModel>>) -> PyResult<EvaluationRequest> {
+        let mut request = EvaluationRequest::default();
+        request.by = segmenting(self.by.as_deref(), self.period.as_deref())?;
+        (request.scale, request.grades, request.approve, request.against) =
+            (self.scale.into(), self.grades, self.approve, other);
+        Ok(request)
     }
 }
 

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bench_study::{Destination, Extras, Frame, SavedModel};
+use bench_study::{Destination, Extras, Frame, SavedModel, Warning};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 
 use crate::convert::problems::{Keywords, Told, raise, warn};
+use crate::convert::request::{CardRequest, ValidationRequest, segmenting};
 use crate::convert::sheets::{RenderedTable, columns, json, shown};
 use crate::convert::table::PyTable;
 use crate::model::PyModel;
@@ -22,6 +23,10 @@ fn by_name<'py>(py: Python<'py>, sheets: Vec<(&str, Frame)>) -> PyResult<Bound<'
     sheets.iter().try_for_each(|(name, sheet)| all.set_item(name, columns(py, sheet)?)).map(|()| all)
 }
 
+fn worded(warnings: &[Warning]) -> Vec<String> {
+    Warning::gravest_first(warnings).iter().map(|warning| warning.worded(&Keywords)).collect()
+}
+
 /// A model with the positive class, and any threshold, that a call names.
 #[pyclass(frozen, module = "tabayes._native")]
 pub struct Decider {
@@ -32,6 +37,9 @@ pub struct Decider {
 
 #[pyclass(frozen, name = "Evaluation", module = "tabayes._native")]
 pub struct PyEvaluation(bench_study::Evaluation);
+
+#[pyclass(frozen, name = "Drift", module = "tabayes._native")]
+pub struct PyDrift(bench_study::Drift);
 
 #[pymethods]
 impl Decider {
@@ -94,28 +102,85 @@ impl Decider {
         warn(py, &warnings).map(|()| additions)
     }
 
-    fn evaluate(&self, py: Python<'_>, table: PyTable, work: Work) -> PyResult<PyEvaluation> {
-        let saved = Arc::clone(&self.saved);
-        let positive = self.positive.clone();
+    /// The columns of `predict`, some rows at a time.
+    fn answers<'py>(
+        &self,
+        py: Python<'py>,
+        table: PyTable,
+        card: CardRequest,
+        work: Work,
+    ) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        let (saved, extras) = (Arc::clone(&self.saved), card.extras()?);
+        let (frames, warnings) = work.run(py, move |observer| {
+            let mut frames = Vec::new();
+            let warnings = saved.answers(&extras)?.frames(&table.source, &table.options, observer, &mut |frame| {
+                frames.push(frame.clone());
+                Ok(())
+            })?;
+            Ok((frames, warnings))
+        })?;
+        self.told.warn(py, warnings)?;
+        frames.iter().map(|frame| columns(py, frame)).collect()
+    }
+
+    fn evaluate(
+        &self,
+        py: Python<'_>,
+        table: PyTable,
+        request: ValidationRequest,
+        against: Option<&PyModel>,
+        work: Work,
+    ) -> PyResult<PyEvaluation> {
+        let (saved, request) = (Arc::clone(&self.saved), request.against(against.map(|other| Arc::clone(&other.0)))?);
         let evaluation =
-            work.run(py, move |observer| saved.evaluate(&table.source, &table.options, positive.as_deref(), observer))?;
+            work.run(py, move |observer| saved.evaluate_with(&table.source, &table.options, &request, observer))?;
         warn(py, evaluation.warnings()).map(|()| PyEvaluation(evaluation))
     }
 
-    fn drift<'py>(&self, py: Python<'py>, table: PyTable, work: Work) -> PyResult<Found<'py>> {
-        let saved = Arc::clone(&self.saved);
-        let drift = work.run(py, move |observer| saved.drift(&table.source, &table.options, observer))?;
-        warn(py, drift.warnings())?;
-        Ok((
-            json(py, &drift.json())?,
-            by_name(py, drift.sheets())?,
-            drift.tables().iter().map(shown).collect(),
-            drift.sentences(),
-        ))
+    fn drift(
+        &self,
+        py: Python<'_>,
+        table: PyTable,
+        by: Option<&str>,
+        period: Option<&str>,
+        work: Work,
+    ) -> PyResult<PyDrift> {
+        let (saved, by) = (Arc::clone(&self.saved), segmenting(by, period)?);
+        let drift =
+            work.run(py, move |observer| saved.drift_by(&table.source, &table.options, by.as_ref(), observer))?;
+        warn(py, drift.warnings()).map(|()| PyDrift(drift))
     }
 
-    fn sql(&self, py: Python<'_>, dialect: &str, table: Option<&str>) -> PyResult<String> {
-        let query = dialect.parse().and_then(|dialect| self.saved.sql(dialect, table)).map_err(raise)?;
+    /// What it found, and the page.
+    fn describe<'py>(
+        &self,
+        py: Python<'py>,
+        table: Option<PyTable>,
+        request: ValidationRequest,
+        against: Option<&PyModel>,
+        work: Work,
+    ) -> PyResult<(Found<'py>, String)> {
+        let (saved, request) = (Arc::clone(&self.saved), request.against(against.map(|other| Arc::clone(&other.0)))?);
+        let (figures, tables, sentences, page, warnings) = work.run(py, move |observer| {
+            let found = match &table {
+                Some(table) => saved.describe_on(&table.source, &table.options, &request, observer)?,
+                None => saved.describe(&request.scale)?,
+            };
+            let page = found.html(&worded(found.warnings()))?;
+            Ok((found.json(), found.tables(), found.sentences(), page, found.warnings().to_vec()))
+        })?;
+        warn(py, &warnings)?;
+        Ok(((json(py, &figures)?, PyDict::new(py), tables.iter().map(shown).collect(), sentences), page))
+    }
+
+    #[staticmethod]
+    fn save_page(page: &str, path: PathBuf, force: bool) -> PyResult<()> {
+        bench_study::files::write_file(Destination::new(path).force(force), page.as_bytes()).map_err(raise)
+    }
+
+    fn sql(&self, py: Python<'_>, dialect: &str, table: Option<&str>, card: CardRequest) -> PyResult<String> {
+        let extras = card.extras()?;
+        let query = dialect.parse().and_then(|dialect| self.saved.sql_with(dialect, table, &extras)).map_err(raise)?;
         warn(py, &self.saved.export_warnings()).map(|()| query)
     }
 
@@ -147,10 +212,19 @@ impl PyEvaluation {
     }
 
     fn save(&self, py: Python<'_>, folder: PathBuf, force: bool) -> PyResult<()> {
-        let worded: Vec<String> = bench_study::Warning::gravest_first(self.0.warnings())
-            .iter()
-            .map(|warning| warning.worded(&Keywords))
-            .collect();
+        let worded = worded(self.0.warnings());
         warn(py, &py.detach(|| self.0.save(Destination::new(folder).force(force), &worded)).map_err(raise)?)
+    }
+}
+
+#[pymethods]
+impl PyDrift {
+    fn found<'py>(&self, py: Python<'py>) -> PyResult<Found<'py>> {
+        let tables = self.0.tables().iter().map(shown).collect();
+        Ok((json(py, &self.0.json())?, by_name(py, self.0.sheets())?, tables, self.0.sentences()))
+    }
+
+    fn page(&self) -> PyResult<String> {
+        self.0.html(&worded(self.0.warnings())).map_err(raise)
     }
 }

@@ -86,6 +86,7 @@ pub fn with_bags(
     work: Work,
 ) -> PyResult<PyModel> {
     let saved = Arc::clone(&model.0);
+    warn(py, saved.pattern_warning().as_slice())?;
     let others: Vec<Arc<SavedModel>> = others.iter().map(|other| Arc::clone(&other.get().0)).collect();
     work.run(py, move |observer| {
         let (first, _) = saved.read_bag(&first.source, &first.options, None, observer)?;

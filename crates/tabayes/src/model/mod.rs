@@ -97,11 +97,17 @@ impl PyModel {
         work: Work,
     ) -> PyResult<Self> {
         let steering = request.steering();
+        let ignored = request.ignored.clone();
         let choice = request.choice()?;
         let recipe = Methods::new().recipe(&choice).map_err(raise)?;
         let has_every_class = to_come.is_none();
         let (mut saved, mut warnings) = work.run(py, move |observer| {
             let mut loaded = steering.load(&table.source, &table.options, &recipe, observer)?;
+            loaded
+                .parse_settings
+                .options
+                .iter_mut()
+                .for_each(|options| options.ignore.extend(ignored.iter().map(|name| table_io::name_as_read(name))));
             if let Some(classes) = to_come.filter(|classes| !classes.is_empty()) {
                 loaded.data = loaded.data.with_classes(&classes)?;
             }

@@ -69,6 +69,8 @@ pub struct Loaded {
     pub data: Dataset,
     /// The name that the file gives itself, or else its file name.
     pub title: String,
+    /// The file's name without its folder, or the frame's.
+    pub file: String,
     /// The format, in words.
     pub format: String,
     /// What a model must remember to read its queries in the same way.
@@ -160,6 +162,7 @@ pub fn load(request: &Request<'_>) -> Result<Loaded> {
         times: holdout.times.clone(),
         data: loader.dataset(request.defers_sorting)?.with_holdout(holdout)?,
         title: reader.title.filter(|title| !title.is_empty()).unwrap_or_else(|| request.source.stem()),
+        file: request.source.file_name(),
         format: reader.format,
         parse_settings,
         unlabelled: loader.unlabelled,

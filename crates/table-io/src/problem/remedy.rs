@@ -27,6 +27,10 @@ pub enum Control {
     Fresh,
     LowerIsBetter,
     Keep,
+    /// The column whose values part the rows.
+    By,
+    /// The length of the periods that its dates are taken in.
+    Period,
     Control,
     Tune,
     Count,
@@ -61,6 +65,8 @@ impl Control {
             Self::Fresh => "fresh",
             Self::LowerIsBetter => "lower_is_better",
             Self::Keep => "keep",
+            Self::By => "by",
+            Self::Period => "period",
             Self::Control => "control",
             Self::Tune => "tune",
             Self::Count => "count",

@@ -21,6 +21,13 @@ pub fn class_column(schema: &Schema) -> Result<Attribute> {
     Ok(empty.schema().attributes()[0].clone())
 }
 
+/// A column of dates, for a reader to be [segmented](crate::QueryReader::segmented) by.
+pub fn date_column(name: &str) -> Result<Attribute> {
+    let empty = Dataset::new("", Categories::new([""; 0]))?;
+    let empty = empty.temporal(name, discretize::RankedColumn::new(&[]), nb_core::TemporalKind::DateTime)?;
+    Ok(empty.schema().attributes()[0].clone())
+}
+
 pub struct LabelReader<'a> {
     pub cell: usize,
     /// Whether a class that the model lacks comes as `UNSEEN`, and is not refused.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::batch::Batch;
 use crate::batch::heading::Declared;
-use crate::batch::record::Record;
+use crate::batch::record::{Record, name_as_read};
 use crate::batch::values::Values;
 use crate::cells::decoder::Decoder;
 use crate::cells::missing::Missing;
@@ -37,6 +37,9 @@ pub struct QueryBatch<'a> {
     pub labels: Vec<u32>,
     /// If the reader is weighted, each row's weight, which is 0 without a class.
     pub weights: Vec<f64>,
+    /// If the reader is segmented by dates, each row's in seconds, or NaN.
+    pub dates: Vec<f64>,
+    segment_cell: Option<(usize, &'a Missing)>,
     batch: &'a Batch,
     cells: &'a [Option<usize>],
     label_cell: Option<usize>,
@@ -52,6 +55,12 @@ impl QueryBatch<'_> {
     /// The same for the class.
     pub fn label_text(&self, row: usize) -> Cow<'_, str> {
         self.label_cell.map(|cell| self.batch.cell(row, cell)).unwrap_or_default()
+    }
+
+    /// The same for the column that the reader is segmented by; nothing where that has no value.
+    pub fn segment_text(&self, row: usize) -> Option<String> {
+        let (cell, missing) = self.segment_cell?;
+        Some(name_as_read(&self.batch.cell(row, cell))).filter(|text| !text.is_empty() && !missing.covers(text))
     }
 
     /// The columns that the reader keeps.
@@ -96,6 +105,8 @@ pub struct QueryReader<'a> {
     labels: Option<LabelReader<'a>>,
     is_weighted: bool,
     weights: Option<Weights>,
+    /// The cell that parts the rows, and how its dates are read.
+    segments: Option<(usize, Option<Decoder<'a>>)>,
     /// Names and cells.
     kept: Vec<(String, usize)>,
 }
@@ -208,8 +219,20 @@ impl<'a> QueryReader<'a> {
         };
         let decoders = positions.iter().zip(attributes).map(decoder).collect::<Result<_>>()?;
         let cells = positions.iter().map(|&position| Some(reader.headings[position?].cell)).collect();
-        let (labels, is_weighted, weights, kept) = Default::default();
-        Ok(Self { reader, decoders, cells, missing, options, parse_settings, labels, is_weighted, weights, kept })
+        let (labels, is_weighted, weights, segments, kept) = Default::default();
+        Ok(Self {
+            reader,
+            decoders,
+            cells,
+            missing,
+            options,
+            parse_settings,
+            labels,
+            is_weighted,
+            weights,
+            segments,
+            kept,
+        })
     }
 
     /// Also reads each row's class, from the column that the options name or else from that of training.
@@ -287,6 +310,22 @@ impl<'a> QueryReader<'a> {
         self.weights.as_ref().map(|weights| (weights.name.clone(), weights.kind))
     }
 
+    /// Also reads a column that parts the rows: as text, or as dates if it is given a [`date_column`](crate::date_column).
+    pub fn segmented(mut self, name: &str, dates: Option<&'a Attribute>) -> Result<Self> {
+        let position = self.reader.named(name, Control::By)?;
+        self.reader.check_usable(position, dates.is_none())?;
+        let (heading, rules) = (&self.reader.headings[position], Rules::new(&self.missing, self.options)?);
+        let decoder =
+            |dates| Decoder::new(self.reader.site_of(position), dates, &heading.declared, self.parse_settings, rules);
+        self.segments = Some((heading.cell, dates.map(decoder)));
+        Ok(self)
+    }
+
+    /// Whether the table has an attribute's column.
+    pub fn has(&self, attribute: usize) -> bool {
+        self.cells[attribute].is_some()
+    }
+
     /// Also copies the columns in these lists.
     pub fn keeping(mut self, lists: &[String]) -> Result<Self> {
         let mut seen = foldhash::HashSet::default();
@@ -315,6 +354,7 @@ impl<'a> QueryReader<'a> {
         let rules = Rules::new(&self.missing, self.options)?;
         let further =
             self.labels.iter().map(|labels| labels.cell).chain(self.weights.iter().map(|weights| weights.cell));
+        let further = further.chain(self.segments.iter().map(|segments| segments.0));
         self.reader
             .want(self.cells.iter().flatten().copied().chain(further).chain(self.kept.iter().map(|column| column.1)));
         self.reader.keep(self.kept.iter().map(|column| column.1).collect());
@@ -342,7 +382,26 @@ impl<'a> QueryReader<'a> {
             }
             let cells = &self.cells;
             let label_cell = self.labels.as_ref().map(|labels| labels.cell);
-            work(QueryBatch { rows_before, query, labels, weights, batch, cells, label_cell, kept: &self.kept })?;
+            let mut dates = Vec::new();
+            if let Some((cell, Some(decoder))) = &mut self.segments
+                && let QueryColumn::Numbers(seconds) =
+                    decoder.decode(batch, *cell, rules).map_err(|fault| decoder.site.at(fault))?
+            {
+                dates = seconds;
+            }
+            let segment_cell = self.segments.as_ref().map(|segments| (segments.0, &self.missing));
+            work(QueryBatch {
+                rows_before,
+                query,
+                labels,
+                weights,
+                dates,
+                segment_cell,
+                batch,
+                cells,
+                label_cell,
+                kept: &self.kept,
+            })?;
             rows_before += batch.rows();
             Ok(())
         })?;

@@ -113,6 +113,11 @@ impl Source {
         }
     }
 
+    pub(crate) fn file_name(&self) -> String {
+        let Self::File(path) = self else { return self.name() };
+        path.file_name().map_or_else(|| self.name(), |name| name.to_string_lossy().into_owned())
+    }
+
     /// The file's name without its folder and endings.
     pub fn stem(&self) -> String {
         let name = self.name();

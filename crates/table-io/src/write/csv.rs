@@ -10,7 +10,7 @@ use crate::source::frame::Frame;
 const PIECE_ROWS: usize = 512;
 
 /// Whether a spreadsheet would run the text as a formula. Labels such as `-1`, `+1` and `+` it would not.
-fn is_formula(text: &str) -> bool {
+pub fn is_formula(text: &str) -> bool {
     let shown = text.trim_start_matches(' ');
     let harmless =
         || shown.parse::<f64>().is_ok_and(f64::is_finite) || shown.chars().all(|letter| matches!(letter, '+' | '-'));

@@ -3,7 +3,7 @@
 mod levels;
 
 pub use levels::{Decile, Levels, ThresholdCounts};
-use nb_core::{Dataset, Model, Posteriors, Response};
+use nb_core::{Dataset, Model, Posteriors, Response, Weighting};
 
 /// Log loss takes a smaller probability for this.
 pub const LEAST_PROBABILITY: f64 = 1e-15;
@@ -179,6 +179,18 @@ pub fn population_weights(model: &Model, data: &Dataset, rows: &[u32]) -> Vec<f6
     let scales = class_scales(model);
     let weight = |row: usize| data.weights().map_or(1.0, |all| all[row]) * scales[data.labels()[row] as usize];
     rows.iter().map(|&row| weight(row as usize)).collect()
+}
+
+/// Brings relative weights to a mean of 1 over the rows that have any. Gives the squares that variances go by.
+pub fn normalise(weights: &mut [f64], weighting: Weighting) -> Vec<f64> {
+    if weighting == Weighting::Counts {
+        return weights.to_vec();
+    }
+    let heaviest = weights.iter().copied().fold(0.0, f64::max);
+    let rows = weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
+    let mean = weights.iter().map(|weight| weight / heaviest).sum::<f64>() / rows;
+    weights.iter_mut().for_each(|weight| *weight = *weight / heaviest / mean);
+    weights.iter().map(|weight| weight * weight).collect()
 }
 
 /// Labelled rows with a classifier's answer to them.

@@ -4,7 +4,7 @@ use statrs::function::beta::beta_reg;
 
 use super::{ALPHA, Chances, normal_cdf, solve};
 
-/// A mean over overlapping splits, with its 95% interval and the test of its being 0.
+/// A mean over overlapping splits or over test rows, with its 95% interval and the test of its being 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Estimate {
@@ -21,6 +21,16 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// From its standard error. Without any, a mean other than 0 has no test.
+    pub(crate) fn of(mean: f64, error: f64, freedom: f64) -> Self {
+        let t = if mean.abs() < 1e-14 { 0.0 } else { mean / error };
+        if !t.is_finite() || freedom.is_nan() || freedom <= 0.0 {
+            return Self { mean, low: f64::NAN, high: f64::NAN, t: f64::NAN, p: f64::NAN };
+        }
+        let margin = error * solve(1.0 - ALPHA, 16.0, |t| 1.0 - two_sided_tail(t, freedom));
+        Self { mean, low: mean - margin, high: mean + margin, t, p: two_sided_tail(t, freedom) }
+    }
+
     pub(crate) fn negated(self) -> Self {
         Self { mean: -self.mean + 0.0, low: -self.high, high: -self.low, t: -self.t, p: self.p }
     }

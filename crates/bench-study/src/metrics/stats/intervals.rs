@@ -2,6 +2,7 @@
 //!
 //! A variance goes by the rows' *squares*: a relative weight squared, since one row has all of it, or a count as it is.
 
+use super::influence::{Influences, row_weight};
 use crate::metrics::measure::{Answered, Confusion, Levels, ThresholdCounts};
 
 const Z: f64 = 1.959_963_984_540_054;
@@ -22,11 +23,6 @@ pub struct Side {
     pub row_weight: f64,
 }
 
-/// The weight of one row's worth of evidence; 1 without rows.
-fn row_weight(weight: f64, squares: f64) -> f64 {
-    if weight > 0.0 { squares / weight } else { 1.0 }
-}
-
 impl ValueWithInterval {
     /// Wilson's at the effective sample size. That is taken with one more row on each side, since a side on which heavy
     /// rows are rare often has none by chance.
@@ -41,13 +37,23 @@ impl ValueWithInterval {
         Self { value: part.weight / whole, ..Self::share(part.weight / design_effect, whole / design_effect) }
     }
 
-    pub fn accuracy(confusion: &Confusion, squares: &Confusion) -> Self {
-        let row_weight = row_weight(confusion.rows(), squares.rows());
-        let wrong = |confusion: &Confusion| (confusion.rows() - confusion.correct()).max(0.0);
+    /// The share of `part` in all rows, each given as its weight and its squares.
+    pub fn rate(part: [f64; 2], all: [f64; 2]) -> Self {
+        let row_weight = row_weight(all[0], all[1]);
+        let [weight, squares] = [0, 1].map(|at| (all[at] - part[at]).max(0.0));
         Self::weighted_share(
-            Side { weight: confusion.correct(), squares: squares.correct(), row_weight },
-            Side { weight: wrong(confusion), squares: wrong(squares), row_weight },
+            Side { weight: part[0], squares: part[1], row_weight },
+            Side { weight, squares, row_weight },
         )
+    }
+
+    /// One that has no interval.
+    pub fn bare(value: f64) -> Self {
+        Self { value, interval: [f64::NAN; 2] }
+    }
+
+    pub fn accuracy(confusion: &Confusion, squares: &Confusion) -> Self {
+        Self::rate([confusion.correct(), squares.correct()], [confusion.rows(), squares.rows()])
     }
 
     /// The same on another scale, by a rising function.
@@ -142,35 +148,8 @@ impl ValueWithInterval {
 
     /// The mean AUC of some classes, each against the rest, with DeLong's (1988) variance. `squares` is by row.
     pub fn auc(answered: Answered<'_>, squares: &[f64], classes: impl Iterator<Item = usize>) -> Self {
-        let mut slopes = vec![0.0; answered.actual.len()];
-        let mut sum = 0.0;
-        let mut count = 0.0;
-        for class in classes {
-            let levels = Levels::new(answered, class);
-            if levels.events == 0.0 || levels.others == 0.0 {
-                continue;
-            }
-            let placements = levels.placements();
-            let placed = answered.rows().filter(|row| row.2 > 0.0).map(|(row, label, weight)| {
-                let probability = answered.answer.probabilities(row)[class];
-                let (_, below, above) = placements[placements.partition_point(|level| level.0 > probability)];
-                if label as usize == class { (row, true, below, weight) } else { (row, false, above, weight) }
-            });
-            let placed: Vec<_> = placed.collect();
-            let auc = placed.iter().filter(|row| row.1).map(|row| row.2 * row.3).sum::<f64>() / levels.events;
-            // The root of n (n − 1), as each side's placements have a sample variance.
-            let divisor = |(side, weight): (bool, f64)| {
-                let squares = placed.iter().filter(|row| row.1 == side).map(|row| squares[row.0]).sum();
-                (weight * (weight - row_weight(weight, squares))).sqrt()
-            };
-            let divisors = [(false, levels.others), (true, levels.events)].map(divisor);
-            for (row, is_event, placement, _) in placed {
-                slopes[row] += (placement - auc) / divisors[usize::from(is_event)];
-            }
-            (sum, count) = (sum + auc, count + 1.0);
-        }
-        let variance: f64 = squares.iter().zip(slopes).map(|(square, slope)| square * (slope / count).powi(2)).sum();
-        Self::logit(sum / count, variance)
+        let auc = Influences::of_auc(answered, squares, classes);
+        Self::logit(auc.value, auc.variance())
     }
 
     /// Newcombe's (1998) for the difference of two shares, at the threshold where it is greatest.

@@ -2,6 +2,7 @@
 
 mod across;
 mod corrected;
+mod influence;
 mod intervals;
 mod nemenyi;
 mod rope;
@@ -10,6 +11,7 @@ mod wilcoxon;
 
 pub use across::{Comparison, FEWEST_DATASETS, Omnibus, PairTest, Test, TestOptions, couples, mean_ranks};
 pub use corrected::{Estimate, corrected_chances, corrected_difference, corrected_mean};
+pub use influence::{Influences, row_weight};
 pub use intervals::ValueWithInterval;
 pub use rope::Chances;
 pub use verdict::{Outcome, SURE, Verdict};
@@ -56,6 +58,17 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
 
 fn normal_cdf(z: f64) -> f64 {
     0.5 * libm::erfc(-z * std::f64::consts::FRAC_1_SQRT_2)
+}
+
+/// The chance of at least so many events among so many rows. Neither need be whole.
+pub fn binomial_tail(events: f64, rows: f64, chance: f64) -> f64 {
+    match events.min(rows - events) {
+        _ if events <= 0.0 => 1.0,
+        // The beta function's series stalls for so many, where the count is normal anyway.
+        fewer if fewer > 1e4 => normal_cdf((rows * chance - events + 0.5) / (rows * chance * (1.0 - chance)).sqrt()),
+        _ => statrs::function::beta::checked_beta_reg(events, rows - events + 1.0, chance.clamp(0.0, 1.0))
+            .unwrap_or(f64::NAN),
+    }
 }
 
 /// Where a rising function reaches `level`, between 0 and `high`.

@@ -1,6 +1,6 @@
 //! Pictures of a whole model.
 
-use nb_core::QueryColumn;
+use nb_core::{QueryColumn, Scale};
 use rayon::prelude::*;
 use table_io::words::quoted;
 use table_io::{Error, Observer, ReadOptions, Result, Source, Warning, WarningKind};
@@ -88,12 +88,23 @@ impl SavedModel {
 
     /// The same on other rows.
     pub fn plots_on(&self, rows: Option<&Background>, most: usize) -> Result<Vec<(String, Drawing)>> {
+        self.plots_in(rows, most, self.model().regression().map(|_| Scale::default()).as_ref())
+    }
+
+    /// With a scale, the tables are drawn in points.
+    pub(crate) fn plots_in(
+        &self,
+        rows: Option<&Background>,
+        most: usize,
+        scale: Option<&Scale>,
+    ) -> Result<Vec<(String, Drawing)>> {
         let rows = rows.filter(|rows| !rows.query.columns().is_empty());
         let (summary, factors) =
             rayon::join(|| rows.map(|rows| self.summary(rows)).transpose(), || self.effects_on(rows));
         let summary = summary?.map(|plot| Ok(("contributions".to_owned(), plot))).into_par_iter();
         let Some(factors) = factors?.filter(Factors::are_finite) else { return summary.collect() };
-        let mut plotter = Plotter::new(&factors, self.model().positive());
+        let mut plotter = Plotter::new(&factors, self.event(scale.and_then(|scale| scale.positive.as_deref()))?);
+        plotter.points = scale.map(Scale::points_a_log);
         plotter.sampled = rows.filter(|_| !factors.tables.is_whole_model).map(|rows| rows.query.rows());
         let columns = self.ranks().into_iter().take(most).map(|rank| &factors.tables.columns[rank.attribute]);
         let columns =

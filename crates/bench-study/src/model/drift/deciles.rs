@@ -2,7 +2,7 @@
 
 use discretize::Cuts;
 use discretize::quantiles::{EndRule, cumulative, quantile_ends};
-use nb_core::{Dataset, MISSING, Model, Posteriors, QueryColumn, Weighting};
+use nb_core::{ColumnTable, Dataset, MISSING, Model, Posteriors, QueryColumn, TableEntry, Weighting};
 use rayon::prelude::*;
 use table_io::Result;
 
@@ -38,8 +38,24 @@ impl WeightSums {
 }
 
 /// The items after which a run of these weights is cut into tenths, as nearly as it can be.
-pub fn ends(weights: &[f64]) -> Vec<usize> {
+fn ends(weights: &[f64]) -> Vec<usize> {
     quantile_ends(&cumulative(weights.iter().copied()), 10, EndRule::Nearest)
+}
+
+/// A numeric column's fine bins, pooled into tenths: their cuts, and each one's rows by class, with missing cells last.
+/// An additive model's own bins are so many that each is mostly noise. `weigh` gives the weight of some rows by class.
+pub fn pooled(table: &ColumnTable, weigh: impl Fn(&[f64]) -> f64) -> Option<(Cuts, Vec<Vec<f64>>)> {
+    let fine = table.cuts.as_ref()?;
+    let (intervals, special) = table.entries.split_at(fine.points().len() + 1);
+    let ends = ends(&Vec::from_iter(intervals.iter().map(|entry| weigh(&entry.rows))));
+    let starts = std::iter::once(0).chain(ends.iter().map(|end| end + 1));
+    let runs =
+        starts.zip(ends.iter().copied().chain([intervals.len() - 1])).map(|(start, end)| &intervals[start..=end]);
+    let sum = |run: &[TableEntry]| {
+        (0..table.missing.rows.len()).map(|class| run.iter().map(|own| own.rows[class]).sum()).collect()
+    };
+    let rows = runs.map(sum).chain(special.iter().chain([&table.missing]).map(|entry| entry.rows.clone())).collect();
+    Some((ends.iter().map(|&end| fine.points()[end]).collect::<Cuts>().with_special(fine.special()), rows))
 }
 
 /// Halfway between values, so that rounding moves no row across.

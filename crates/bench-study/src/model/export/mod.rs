@@ -6,7 +6,7 @@ mod sql;
 use std::collections::BTreeMap;
 
 use discretize::Cuts;
-use nb_core::{Attribute, Feature, MISSING, Model, NormalTerm, SumTerm, TermSum, UNSEEN};
+use nb_core::{Attribute, Feature, MISSING, Model, NormalTerm, Points, SumTerm, TermSum, UNSEEN};
 use table_io::words::{listed, quoted};
 use table_io::{Control, Error, Lexicon, Result, Warning, WarningKind, remedy};
 
@@ -102,7 +102,8 @@ fn horizon(normal: &NormalTerm) -> [f64; 2] {
 }
 
 impl<'a> ExportedModel<'a> {
-    fn new(saved: &'a SavedModel, form: &str) -> Result<Self> {
+    /// With `points`, it has their terms.
+    fn new(saved: &'a SavedModel, points: Option<&Points<'_>>, form: &str) -> Result<Self> {
         let model = saved.model();
         let refusal = |why: &dyn std::fmt::Display| {
             let advice = match model.has_densities() {
@@ -115,7 +116,7 @@ impl<'a> ExportedModel<'a> {
             };
             Error::invalid(format_args!("this model cannot be written as {form}, since {why}")).advise(advice)
         };
-        let mut sum = model.terms().map_err(|why| refusal(&why))?;
+        let mut sum = points.map_or_else(|| model.terms(), |points| Ok(points.terms())).map_err(|why| refusal(&why))?;
         if model.schema().attributes().is_empty() {
             return Err(refusal(&"it has no column"));
         }

@@ -13,7 +13,7 @@ use table_io::{Control, Error, Loaded, Observer, Result, Warning, remedy};
 use super::background::{Background, SampledEffects, centred};
 use super::drift::reference;
 use super::fingerprint::TrainingFingerprint;
-use super::{FitWarnings, ModelRecord, SavedModel, Tuned};
+use super::{FitWarnings, ModelRecord, Origin, SavedModel, Tuned};
 use crate::pipeline::context::{Fitting, Threads};
 use crate::pipeline::goal::Goal;
 use crate::pipeline::learner::{TrainingSet, attempt};
@@ -48,8 +48,9 @@ impl FitContext<'_> {
         let predictor = attempt(|| {
             let binning = recipe.binning(schema);
             let binned = training.bin(&binning)?;
-            shortfalls = shortfall_warnings(&binned, &binning, schema);
-            recipe.learner().fit(&TrainingSet { name: &table.title, binned: &binned, observer })
+            let predictor = recipe.learner().fit(&TrainingSet { name: &table.title, binned: &binned, observer })?;
+            shortfalls = shortfall_warnings(&binned, &binning, schema, predictor.model());
+            Ok(predictor)
         })?;
         let model = predictor.model().cloned().ok_or_else(|| {
             let classifier = quoted(&recipe.classifier.spec.to_string());
@@ -98,7 +99,7 @@ fn tuned<'a>(
 impl SavedModel {
     /// Fits a recipe to every row of a table, by the same calls as a study's trial.
     pub fn fit(table: &Loaded, recipe: &Recipe, seed: u64, observer: &dyn Observer) -> Result<Self> {
-        let recipe = &*recipe.for_table(table)?;
+        recipe.check_for(table)?;
         let tuned_by = (!recipe.candidates.is_empty())
             .then(|| Tuned { by: recipe.tune_by.name().to_owned(), settings: recipe.candidates.len() });
         let classes = table.data.schema().classes();
@@ -129,6 +130,7 @@ impl SavedModel {
             threshold_choice: None,
             parse_settings: table.parse_settings.clone(),
             notes: BTreeMap::new(),
+            origin: Some(Origin::of(table)),
             shortfalls: FitWarnings(shortfalls),
             reference: Some(reference(&model, &table.data)?),
             seen: TrainingFingerprint::if_cheap(&table.data),

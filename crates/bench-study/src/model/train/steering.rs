@@ -7,6 +7,9 @@ use table_io::{
 
 use crate::pipeline::recipe::Recipe;
 
+/// The checksum of a larger frame would add much to the time of naive Bayes.
+const MOST_SUMMED_CELLS: usize = 400_000;
+
 /// What shapes every split inside a fit: early stopping, stacking, tuning and choosing a threshold.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -63,7 +66,11 @@ impl Steering {
             );
         }
         let (group, time) = (self.group.as_deref(), self.time.as_deref());
-        let table = load(&Request { observer, group, time, defers_sorting: true, ..Request::new(source, options) })?;
+        let is_large =
+            matches!(source, Source::Frame(frame) if frame.rows() * frame.columns().len() > MOST_SUMMED_CELLS);
+        let checksums = !is_large || recipe.classifier.spec.name != "naive-bayes";
+        let table =
+            load(&Request { observer, checksums, group, time, defers_sorting: true, ..Request::new(source, options) })?;
         if table.groups.as_ref().is_some_and(|groups| groups.iter().all(|&group| group == groups[0])) {
             let advice = remedy!["name another column in ", Control::Group];
             return Err(Error::invalid("all rows are in one group, so none can be held out")

@@ -24,6 +24,7 @@ fn best(levels: &Levels, goal: Goal) -> (f64, ThresholdCounts) {
     });
     let merit = |outcomes: ThresholdCounts| match goal {
         Goal::Recall(wanted) => f64::from(outcomes.recall() >= wanted - 1e-12),
+        Goal::Approval(wanted) => -(1.0 - outcomes.flagged() / outcomes.rows() - wanted).abs(),
         Goal::LeastCost(costs) => -costs.of(outcomes).iter().map(|(cost, rows)| cost * rows).sum::<f64>(),
         Goal::BestF1 | Goal::Given(_) => outcomes.f1(),
     };
@@ -95,9 +96,14 @@ mod tests {
         let probabilities = [0.9, 0.8, 0.6, 0.4, 0.3, 0.1].into_iter().flat_map(|p| [1.0 - p, p]).collect();
         let answer = Posteriors::from_probabilities(2, probabilities).unwrap();
         let levels = Levels::new(Answered { actual: &[1, 0, 1, 1, 0, 0], weights: None, answer: &answer }, 1);
-        for (goal, expected) in
-            [("f1", 0.35), ("recall=0.6", 0.5), ("recall=0.3", 0.85), ("fn=1,fp=5", 0.85), ("fn=5,fp=1", 0.35)]
-        {
+        for (goal, expected) in [
+            ("f1", 0.35),
+            ("approve=0.7", 0.7),
+            ("recall=0.6", 0.5),
+            ("recall=0.3", 0.85),
+            ("fn=1,fp=5", 0.85),
+            ("fn=5,fp=1", 0.35),
+        ] {
             assert!((best(&levels, Goal::parse(goal).unwrap()).0 - expected).abs() < 1e-12, "{goal}");
         }
     }

@@ -178,6 +178,13 @@ pub const CLASSIFIERS: &[Method<Classifier>] = &[
                 "the class whose log odds are fitted; by default 1, true or yes, or else the rarer",
             ),
             Setting::value("fdr", "0.05", "the false discovery rate of the test against noise; 1 skips the test"),
+            Setting::names("keep", "columns, as A/B, that enter whatever the tests say"),
+            Setting::value("max-columns", "", "the most columns; the least significant go"),
+            Setting::choice(
+                "wrong-sign",
+                &["drop", "allow"],
+                "whether a column may have the wrong sign where the model needs it",
+            ),
         ],
         build: |settings| {
             let mut scorecard = Scorecard::default();
@@ -185,6 +192,11 @@ pub const CLASSIFIERS: &[Method<Classifier>] = &[
             scorecard.false_discovery_rate = settings.number("fdr")?;
             scorecard.max_correlation = settings.number("max-correlation")?;
             scorecard.positive = settings.is_given("positive").then(|| settings.text("positive").to_owned());
+            scorecard.keep = settings.names("keep");
+            scorecard.allows_wrong_signs = settings.text("wrong-sign") == "allow";
+            if settings.is_given("max-columns") {
+                scorecard.max_columns = settings.count("max-columns")?;
+            }
             Ok(Classifier::Scorecard(scorecard))
         },
     },

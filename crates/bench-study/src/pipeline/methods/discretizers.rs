@@ -202,10 +202,12 @@ fn optimal(settings: &Settings<'_>) -> Result<Binning> {
     };
     let mut method = Optimal::new()
         .trend(trend)
-        .min_share(settings.number("min-share")?)?
         .min_events(settings.number("min-events")?)?
         .min_non_events(settings.number("min-non-events")?)?
         .min_difference(settings.number("min-difference")?)?;
+    if settings.is_given("min-share") {
+        method = method.min_share(settings.number("min-share")?)?;
+    }
     if settings.is_given("max-bins") {
         method = method.max_bins(settings.count("max-bins")?)?;
     }

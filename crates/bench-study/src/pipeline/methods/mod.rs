@@ -53,6 +53,8 @@ pub struct Choice {
     pub special: BTreeMap<String, Vec<String>>,
     /// Numbers that get bins of their own in every column of numbers.
     pub special_everywhere: Vec<f64>,
+    /// By column, the order of its categories. A method that groups them then joins only neighbours.
+    pub orders: BTreeMap<String, Vec<String>>,
     /// The event: the class whose rate a trend speaks of. By default it is [the table's](nb_core::Dataset::positive).
     pub positive: Option<String>,
     /// Bins in place of the discretizer's. A spec in `columns` replaces them in turn.
@@ -310,6 +312,7 @@ impl Methods {
             special,
             special_everywhere: choice.special_everywhere.clone(),
             positive: choice.positive.clone(),
+            orders: choice.orders.clone(),
             bins: choice.bins.clone(),
             candidates: Vec::new(),
             tune_by: Measure::LogLoss,

@@ -47,6 +47,15 @@ fn tested_rows(plan: &Plan, dataset: usize) -> String {
     if plan.resampling.scheme == Scheme::Pair { format!("the test file of {name}") } else { name.clone() }
 }
 
+/// The test by which pipelines are set against each other on one dataset.
+pub fn paired_test(plan: &Plan) -> &'static str {
+    match plan.rank_by {
+        _ if plan.resampling.scheme != Scheme::Pair => "the corrected resampled t-test",
+        Measure::Auc | Measure::Gini => "DeLong's paired test",
+        _ => "the paired t-test over the test rows",
+    }
+}
+
 fn p_is(p: f64) -> String {
     if p < SMALLEST_P { format!("p < {SMALLEST_P}") } else { format!("p = {}", p_value(p)) }
 }

@@ -1,8 +1,9 @@
 //! The pipelines on one dataset, in words.
 
-use super::{PRACTICAL, all_of, direction, names_of, standing, tested_rows};
+use super::{PRACTICAL, all_of, direction, names_of, paired_test, standing, tested_rows};
 use crate::metrics::stats::{Outcome, SURE};
 use crate::report::table::figure;
+use crate::resample::Scheme;
 use crate::study::summary::{Rivalry, Summary};
 
 type OutcomesByRatio = [(Option<f64>, Outcome)];
@@ -62,7 +63,7 @@ impl Speaker<'_> {
         let turning = all_of(turning.map(|rivalry| &self.summary.plan.pipelines[rivalry.rival].name));
         let sentences = [
             (!turning.is_empty()).then(|| format!("Against {turning}, the order depends on the ratio.")),
-            (!tested.is_empty()).then(|| format!("By the corrected resampled t-test with Holm's correction, at 5%, {subject} is {}.", tested.join("; "))),
+            (!tested.is_empty()).then(|| format!("By {} with Holm's correction, at 5%, {subject} is {}.", paired_test(&self.summary.plan), tested.join("; "))),
             (!untested.is_empty()).then(|| {
                 format!("Every split gives the same difference from {}. That leaves no variance, so the t-test does not apply.", untested.join("; and from "))
             }),
@@ -120,7 +121,13 @@ pub fn on_dataset(summary: &Summary, dataset: usize) -> Option<String> {
             () if leaders.len() > 1 => name(subject).clone(),
             () => "it".to_owned(),
         };
-        sentences.extend(speaker.rivalries.is_empty().then(|| "One split allows no test.".to_owned()));
+        let untested = match plan.resampling.scheme {
+            Scheme::Pair => {
+                "One test file allows a test only of accuracy, log loss, the Brier score, AUC or Gini, and only on rows without groups."
+            }
+            _ => "One split allows no test.",
+        };
+        sentences.extend(speaker.rivalries.is_empty().then(|| untested.to_owned()));
         sentences.extend(speaker.significance(&subject).into_iter().chain(speaker.practice(&subject)));
     }
     Some(sentences.join(" "))

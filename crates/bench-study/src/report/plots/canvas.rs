@@ -225,6 +225,11 @@ impl Drawing {
         &self.svg
     }
 
+    /// Whether it needs a page's whole width.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.svg.split('"').nth(1).and_then(|width| width.parse().ok()).is_some_and(|width: f64| width > 900.0)
+    }
+
     /// Warnings about the PNG form of these drawings: letters that no font on this machine has.
     pub fn warnings<'a>(drawings: impl IntoIterator<Item = &'a Self>) -> Vec<Warning> {
         lack_of_font(drawings.into_iter().map(Self::svg)).into_iter().collect()

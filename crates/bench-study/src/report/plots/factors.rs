@@ -27,6 +27,8 @@ pub struct Plotter<'a> {
     against: Option<usize>,
     /// If the tables are means of contributions, the rows that those are from.
     pub sampled: Option<usize>,
+    /// If it draws points, those that one unit of log odds is worth.
+    pub points: Option<f64>,
 }
 
 fn rows_text(rows: f64) -> String {
@@ -77,7 +79,7 @@ impl<'a> Plotter<'a> {
             [commoner, rarer] => (vec![rarer], Some(commoner)),
             _ => (factors.classes.iter().copied().take(PALETTE.len()).collect(), None),
         };
-        Self { factors, series, against, sampled: None }
+        Self { factors, series, against, sampled: None, points: None }
     }
 
     fn class(&self, series: usize) -> &str {
@@ -85,14 +87,19 @@ impl<'a> Plotter<'a> {
     }
 
     fn height(&self, logs: &[f64], series: usize) -> f64 {
-        logs[self.series[series]] - self.against.map_or(0.0, |other| logs[other])
+        (logs[self.series[series]] - self.against.map_or(0.0, |other| logs[other])) * self.unit()
+    }
+
+    /// The height of one unit of log odds.
+    fn unit(&self) -> f64 {
+        self.points.map_or(1.0, |points| -points)
     }
 
     /// Two standard deviations between the bags, on either side.
     fn band(&self, entry: &TableEntry, series: usize) -> [f64; 2] {
         let classes = [self.series[series]].into_iter().chain(self.against);
         let spread: f64 = classes.filter_map(|class| entry.spread.get(class)).sum();
-        [-2.0, 2.0].map(|times| self.height(&entry.logs, series) + times * spread)
+        [-2.0, 2.0].map(|times| self.height(&entry.logs, series) + times * spread * self.unit().abs())
     }
 
     /// What the bands are, if there are any.
@@ -102,15 +109,20 @@ impl<'a> Plotter<'a> {
 
     fn reach<'e>(&self, entries: impl Iterator<Item = &'e TableEntry>) -> [f64; 2] {
         let heights = entries.flat_map(|entry| (0..self.series.len()).flat_map(|series| self.band(entry, series)));
-        span(heights.chain([-LEAST_REACH, LEAST_REACH]))
+        span(heights.chain([-LEAST_REACH, LEAST_REACH].map(|end| end * self.unit())))
     }
 
     fn quantity(&self) -> &'static str {
-        if self.against.is_some() { "added to the log odds" } else { "log factor" }
+        match self.against {
+            Some(_) if self.points.is_some() => "points",
+            Some(_) => "added to the log odds",
+            None => "log factor",
+        }
     }
 
     fn subtitle(&self, more: Option<String>) -> String {
         let what = match self.against {
+            Some(_) if self.points.is_some() => format!("More points mean a lower chance of {}", quoted(self.class(0))),
             Some(_) => format!("What it adds to the log odds of {}", quoted(self.class(0))),
             None if self.series.len() < self.factors.classes.len() => {
                 format!("What it adds to the log scores of the {} largest classes", self.series.len())
@@ -272,7 +284,7 @@ impl<'a> Plotter<'a> {
         let cells = down.iter().flat_map(|row| across.iter().map(move |column| (row, column)));
         let heights =
             cells.flat_map(|(row, column)| (0..self.series.len()).map(move |series| height(row, column, series)));
-        let reach = heights.map(f64::abs).fold(LEAST_REACH, f64::max);
+        let reach = heights.map(f64::abs).fold(LEAST_REACH * self.unit().abs(), f64::max);
         let colour = |height: f64| {
             let RGBColor(red, green, blue) = PALETTE[if height > 0.0 { 3 } else { 0 }];
             let mix = |full: u8| (255.0 + (f64::from(full) - 255.0) * height.abs() / reach).round() as u8;

@@ -1,6 +1,7 @@
 //! Figures: drawn once as SVG, and rendered from that to PNG.
 
 mod axes;
+mod bars;
 mod bins;
 mod boxes;
 mod canvas;
@@ -14,12 +15,13 @@ mod pdf;
 mod ranking;
 mod ranks;
 
+pub use bars::BarPlot;
 pub use bins::bin_plot;
 pub use canvas::Drawing;
 pub use columns::column_histogram;
 pub use contributions::{Swarm, Waterfall, summary_plot};
 pub use factors::Plotter;
-pub use ranking::ranking_plots;
+pub use ranking::{approval_plot, ranking_plots};
 pub use ranks::critical_difference;
 
 use table_io::Result;

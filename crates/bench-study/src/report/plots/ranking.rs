@@ -8,6 +8,7 @@ use super::canvas::{Canvas, Drawing, GREY, Marker, PALETTE, Pixel};
 use crate::metrics::measure::{Levels, ThresholdCounts};
 use crate::metrics::stats::ValueWithInterval;
 use crate::model::evaluation::Evaluation;
+use crate::model::evaluation::grades::Grading;
 use crate::report::table::percent;
 
 const WIDTH: f64 = 760.0;
@@ -17,8 +18,8 @@ struct Plot<'a> {
     title: String,
     subtitle: String,
     axes: [&'a str; 2],
-    /// Both axes run from 0 to this.
-    top: f64,
+    /// The axes run from 0 to these.
+    tops: [f64; 2],
     /// What chance, or a perfect model, would give.
     guide: [Pixel; 2],
 }
@@ -26,10 +27,10 @@ struct Plot<'a> {
 impl Plot<'_> {
     fn draw(&self, paint: impl FnOnce(&Canvas<'_>, Axes)) -> Result<Drawing> {
         Canvas::draw(WIDTH, HEIGHT, |canvas| {
-            let values = [-0.02 * self.top, 1.02 * self.top];
+            let [across, up] = self.tops.map(|top| [-0.02 * top, 1.02 * top]);
             let frame = Axes {
-                x: AxisScale { values, pixels: [110.0, WIDTH - 30.0] },
-                y: AxisScale { values, pixels: [HEIGHT - 80.0, 95.0] },
+                x: AxisScale { values: across, pixels: [110.0, WIDTH - 30.0] },
+                y: AxisScale { values: up, pixels: [HEIGHT - 80.0, 95.0] },
             };
             canvas.heading(&self.title, &self.subtitle);
             frame.y_axis(canvas, self.axes[1]);
@@ -63,7 +64,7 @@ fn calibration(class: &str, levels: &Levels) -> Result<Drawing> {
         title: format!("Calibration of {class}"),
         subtitle: "Tenths of the rows, with 95% intervals. The grey line is perfect".to_owned(),
         axes: ["mean probability", "rate"],
-        top,
+        tops: [top; 2],
         guide: [(0.0, 0.0), (top, top)],
     };
     plot.draw(|canvas, frame| {
@@ -73,6 +74,22 @@ fn calibration(class: &str, levels: &Levels) -> Result<Drawing> {
             canvas.marker(Marker::Series(0), frame.at((probability, rate.value)), 6.0);
         }
     })
+}
+
+/// The event rate among the approved rows against their share, with a mark at the model's own decisions.
+pub fn approval_plot(class: &str, grading: &Grading, own: ThresholdCounts) -> Result<Drawing> {
+    // The very best rows are too few for a rate.
+    let curve = grading.curve().filter(|point| point.0 >= 0.02);
+    let (rate, approved) = (own.events() / own.rows(), own.rows() - own.flagged());
+    let mark = (approved > 0.0).then(|| (approved / own.rows(), own.false_negative / approved));
+    let plot = Plot {
+        title: format!("Approvals and the rate of {}", quoted(class)),
+        subtitle: "From the best score down. Grey is all rows; the diamond is the predictions".to_owned(),
+        axes: ["share approved", "rate among them"],
+        tops: [1.0, curve.clone().chain(mark).map(|point| point.1).fold(rate.max(1e-6), f64::max)],
+        guide: [(0.0, rate), (1.0, rate)],
+    };
+    plot.curve(curve, mark)
 }
 
 pub fn ranking_plots(evaluation: &Evaluation) -> Result<Vec<(&'static str, Drawing)>> {
@@ -88,15 +105,18 @@ pub fn ranking_plots(evaluation: &Evaluation) -> Result<Vec<(&'static str, Drawi
         title: format!("{title} {class}"),
         subtitle: format!("{lead}. Grey is chance; the diamond is the predictions"),
         axes,
-        top: 1.0,
+        tops: [1.0; 2],
         guide,
     };
     let diagonal = [(0.0, 0.0), (1.0, 1.0)];
     let level = [(0.0, rate), (1.0, rate)];
     let on_roc = |at: ThresholdCounts| (at.false_alarms(), at.recall());
     let on_gains = |at: ThresholdCounts| (at.flagged() / at.rows(), at.recall());
-    let area =
-        if evaluation.classes.len() == 2 { format!("AUC {:.3}", figure("auc")) } else { "Against the rest".to_owned() };
+    let area = if evaluation.classes.len() == 2 {
+        format!("Gini {:.3}", figure("gini"))
+    } else {
+        "Against the rest".to_owned()
+    };
     let roc = plot("ROC curve of", area, ["false positive rate", "recall"], diagonal);
     let precision = plot(
         "Precision and recall of",
@@ -112,8 +132,8 @@ pub fn ranking_plots(evaluation: &Evaluation) -> Result<Vec<(&'static str, Drawi
     let gains = plot("Gains of", first_tenth, ["share of the rows, from the likeliest", "recall"], diagonal);
     Ok(vec![
         ("roc", roc.curve(steps().map(on_roc), Some(on_roc(own)))?),
+        ("calibration", calibration(&class, levels)?),
         ("precision-recall", precision.curve(stairs, (own.flagged() > 0.0).then(|| (own.recall(), own.precision())))?),
         ("gains", gains.curve(steps().map(on_gains), Some(on_gains(own)))?),
-        ("calibration", calibration(&class, levels)?),
     ])
 }

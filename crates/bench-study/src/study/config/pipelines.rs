@@ -6,7 +6,7 @@ use table_io::{Result, Source};
 use super::{KEYS, Locate, check_distinct, name};
 use crate::files::document::{ConfigEntry, Section};
 use crate::limits;
-use crate::pipeline::fixed::Point;
+use crate::pipeline::fixed::{BinsFile, Point};
 use crate::pipeline::methods::{Choice, Methods};
 use crate::pipeline::recipe::Recipe;
 use crate::pipeline::spec::Spec;
@@ -14,7 +14,7 @@ use crate::pipeline::spec::Spec;
 /// Ends the name of a twin that fits its cuts on all rows.
 pub const LEAKY_SUFFIX: &str = " (leaky)";
 
-const SPEC_KEYS: [&str; 6] = ["discretizer", "classifier", "preset", "columns", "special", "tune"];
+const SPEC_KEYS: [&str; 7] = ["discretizer", "classifier", "preset", "columns", "special", "bins", "tune"];
 
 /// A file of another tool's probabilities.
 #[derive(Clone)]
@@ -76,7 +76,7 @@ pub fn read(root: Section<'_>, methods: &Methods, locate: Locate<'_>) -> Result<
             (None, Some(take)) => {
                 return Err(take.fault("take names a pipeline in a file").advise("add probabilities = \"FILE\""));
             }
-            _ => pipelines.extend(grid(section, methods, limits::PIPELINES.saturating_sub(pipelines.len()))?),
+            _ => pipelines.extend(grid(section, methods, locate, limits::PIPELINES.saturating_sub(pipelines.len()))?),
         }
     }
     if pipelines.is_empty() {
@@ -111,7 +111,7 @@ fn alternatives(section: Section<'_>, key: &str, check: impl Fn(&str) -> Result<
     Ok(section.read(key, |entry| entry.each(expand))?.map_or(vec![None], |lists| lists.concat()))
 }
 
-fn grid(section: Section<'_>, methods: &Methods, room: usize) -> Result<Vec<Pipeline>> {
+fn grid(section: Section<'_>, methods: &Methods, locate: Locate<'_>, room: usize) -> Result<Vec<Pipeline>> {
     let presets = alternatives(section, "preset", |name| Methods::preset(name).map(drop))?;
     let discretizers = alternatives(section, "discretizer", |spec| methods.discretizer(spec).map(drop))?;
     let classifiers = alternatives(section, "classifier", |spec| methods.classifier(spec).map(drop))?;
@@ -131,6 +131,13 @@ fn grid(section: Section<'_>, methods: &Methods, room: usize) -> Result<Vec<Pipe
     let values = |entry: ConfigEntry<'_>| Ok((entry.key.to_owned(), entry.each(point)?));
     let special: BTreeMap<String, Vec<String>> =
         section.read("special", |entry| entry.section()?.entries().map(values).collect())?.unwrap_or_default();
+    let read_bins = |entry: ConfigEntry<'_>| {
+        let written = entry.text()?;
+        // It is named as written, so that the pipeline's name does not depend on the working folder.
+        let bins = BinsFile::read(&locate(&written)).map_err(|error| entry.blame(error))?;
+        Ok(BinsFile { file: written, ..bins })
+    };
+    let bins = section.read("bins", read_bins)?;
     let size = presets.len().saturating_mul(discretizers.len()).saturating_mul(classifiers.len());
     if size > room {
         return Err(section
@@ -150,6 +157,7 @@ fn grid(section: Section<'_>, methods: &Methods, room: usize) -> Result<Vec<Pipe
                     classifier: classifier.clone(),
                     columns: columns.clone(),
                     special: special.clone(),
+                    bins: bins.clone(),
                     ..Choice::default()
                 })?;
                 let axes = [(preset, &presets), (discretizer, &discretizers), (classifier, &classifiers)];

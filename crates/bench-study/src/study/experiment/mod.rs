@@ -41,6 +41,7 @@ struct Prepared {
     data: Dataset,
     /// The columns that were taken for IDs.
     left_out: Vec<String>,
+    file_columns: Vec<String>,
     splitter: Splitter,
     /// By row, for the splits within a split.
     groups: Option<Vec<u32>>,
@@ -170,6 +171,17 @@ fn prepare(
     }
     let failing = config.pipelines.iter().find_map(|pipeline| preflight::lack_of_bins(pipeline, loaded.data.schema()));
     loaded.warnings.extend(failing.map(|warning| warning.in_file(dataset.source.name())));
+    let given =
+        config.pipelines.iter().find_map(|pipeline| pipeline.recipe.bins.as_ref()).filter(|_| dataset.test.is_none());
+    loaded.warnings.extend(given.map(|bins| {
+        let cause = format!(
+            "if the bins of {} were drawn on these rows, they have seen the test rows, which flatters them",
+            bins.file
+        );
+        Warning::new(table_io::WarningKind::Leak, cause)
+            .in_file(dataset.source.name())
+            .advise("give the dataset a later test file")
+    }));
     let binnings = binnings(config, &loaded.data);
     for (binning, pipelines) in &binnings {
         let recipe = &config.pipelines[pipelines[0]].recipe;
@@ -190,6 +202,7 @@ fn prepare(
         DatasetPlan { positive, copies: followed, ..DatasetPlan::new(dataset, &loaded, &landmarks, &splitter, folds) };
     Ok((
         Prepared {
+            file_columns: loaded.parse_settings.file_columns.clone(),
             left_out: loaded.left_out,
             binnings,
             data: loaded.data,
@@ -228,8 +241,12 @@ impl Experiment {
         }
         let schemas: Vec<_> = datasets.iter().map(|dataset| dataset.data.schema()).collect();
         let left_out: Vec<String> = datasets.iter().flat_map(|dataset| dataset.left_out.clone()).collect();
+        let file_columns: Vec<String> = datasets.iter().flat_map(|dataset| dataset.file_columns.clone()).collect();
         for pipeline in &config.pipelines {
-            let checked = pipeline.recipe.check_columns(&schemas).map_err(|error| unless_left_out(error, &left_out));
+            let checked = pipeline
+                .recipe
+                .check_columns(&schemas, &file_columns)
+                .map_err(|error| unless_left_out(error, &left_out));
             checked.map_err(|error| config.blame(pipeline.line, error))?;
         }
         let copies: Vec<_> = datasets.iter().map(|dataset| dataset.copies.as_ref()).collect();

@@ -28,7 +28,7 @@ pub fn shortfalls(data: &Dataset, rows: &[u32], binning: &Binning) -> Vec<Warnin
     let training = Training::on_rows(data, rows).map(|training| training.executor(&Threads));
     // A fit that fails is reported as a failed trial.
     let binned = training.as_ref().ok().and_then(|training| training.bin(binning).ok());
-    binned.map(|binned| shortfall_warnings(&binned, binning, data.schema())).unwrap_or_default()
+    binned.map(|binned| shortfall_warnings(&binned, binning, data.schema(), None)).unwrap_or_default()
 }
 
 pub fn lack_of_bins(pipeline: &Pipeline, schema: &Schema) -> Option<Warning> {

@@ -2,7 +2,8 @@
 
 use nb_core::Response;
 
-use crate::metrics::measure::{Band, ByMeasure, Confusion};
+use crate::metrics::measure::{Band, ByMeasure, Confusion, Measure};
+use crate::metrics::stats::Influences;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trial {
@@ -45,6 +46,8 @@ pub struct TrialScores {
     pub predictions: Vec<(u32, u32)>,
     /// By test row and class, if saved.
     pub probabilities: Vec<f64>,
+    /// For the paired tests of a study with one test file.
+    pub influences: Vec<(Measure, Influences)>,
 }
 
 impl TrialScores {
@@ -73,6 +76,13 @@ impl TrialScores {
             recall,
             f1,
         ]
+    }
+
+    pub fn influences_on(&self, measure: Measure) -> Option<Influences> {
+        if measure == Measure::Gini {
+            return self.influences_on(Measure::Auc).map(|auc| auc.as_gini());
+        }
+        self.influences.iter().find(|own| own.0 == measure).map(|own| own.1.clone())
     }
 
     /// The mean over the columns that have cuts; NaN if none has.

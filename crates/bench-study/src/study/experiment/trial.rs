@@ -7,12 +7,13 @@ use table_io::{Error, ErrorKind, Observer, Result, go_on};
 
 use super::scores::{Trial, TrialScores};
 use super::{Experiment, Prepared};
-use crate::metrics::measure::{Answered, Levels, Measure};
+use crate::metrics::measure::{Answered, Levels, Measure, normalise};
+use crate::metrics::stats::Influences;
 use crate::pipeline::context::{Fitting, Threads};
 use crate::pipeline::learner::{Predictor, TrainingSet, attempt, check_shape};
 use crate::pipeline::recipe::Recipe;
 use crate::pipeline::tuning::Tuner;
-use crate::resample::{InnerRows, Split};
+use crate::resample::{InnerRows, Scheme, Split};
 
 /// Cuts are recorded for this many of a cell's splits, which shows their stability well enough.
 const SPLITS_WITH_CUTS: u32 = 100;
@@ -183,6 +184,26 @@ impl Experiment {
         Ok(())
     }
 
+    /// Nothing unless there is one test file, whose rows are not in groups and so count as independent.
+    fn influences(&self, dataset: &Prepared, answered: Answered<'_>) -> Vec<(Measure, Influences)> {
+        if self.plan.resampling.scheme != Scheme::Pair || dataset.groups.is_some() {
+            return Vec::new();
+        }
+        let mut weights: Vec<f64> = answered.rows().map(|row| row.2).collect();
+        let squares = normalise(&mut weights, dataset.data.weighting());
+        let answered = Answered { weights: Some(&weights), ..answered };
+        let is_asked = |own: &Measure| {
+            !own.is_costly()
+                || self
+                    .plan
+                    .measures
+                    .iter()
+                    .any(|asked| asked == own || (*asked, *own) == (Measure::Gini, Measure::Auc))
+        };
+        let asked = Influences::MEASURES.into_iter().filter(is_asked);
+        asked.filter_map(|measure| Some((measure, Influences::of(measure, answered, &squares)?))).collect()
+    }
+
     fn score(&self, turn: Turn<'_>, binned: Option<&Binned<'_>>, answered: Answered<'_>) -> Result<TrialScores> {
         let dataset = &self.datasets[turn.dataset];
         let split = turn.split;
@@ -206,6 +227,7 @@ impl Experiment {
             correct: pairs().filter(|pair| pair.0 == pair.1).count() as u32,
             weighted: weights.is_some(),
             chosen: None,
+            influences: self.influences(dataset, answered),
             response: answer.response(),
             log_loss: answered.log_loss(),
             brier: asked(Measure::Brier).then(|| answered.brier()),

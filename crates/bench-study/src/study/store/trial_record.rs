@@ -6,7 +6,8 @@ use std::borrow::Cow;
 use nb_core::Response;
 use serde::{Deserialize, Serialize};
 
-use crate::metrics::measure::{Band, Confusion};
+use crate::metrics::measure::{Band, Confusion, Measure};
+use crate::metrics::stats::Influences;
 use crate::study::experiment::{Trial, TrialCuts, TrialScores};
 
 #[derive(Serialize, Deserialize)]
@@ -47,6 +48,8 @@ enum Addition {
     OnlyScores,
     /// From journal 4 on: it gave neither.
     OnlyClasses,
+    /// From journal 4 on: a measure's name, value and degrees of freedom, and each test row's influence on it.
+    Influences(String, f64, f64, Vec<f64>),
 }
 
 fn scores_record(scores: &TrialScores) -> ScoresRecord<'_> {
@@ -84,6 +87,9 @@ fn additions(scores: &TrialScores) -> impl Iterator<Item = Addition> {
     [weighted, scores.ranking.map(Addition::Ranking), scores.chosen.map(Addition::Chosen), response]
         .into_iter()
         .flatten()
+        .chain(scores.influences.iter().map(|(measure, own)| {
+            Addition::Influences(measure.name().to_owned(), own.value, own.freedom, own.by_row.clone())
+        }))
 }
 
 /// Appends the trial's bytes.
@@ -115,6 +121,7 @@ fn scores(record: ScoresRecord<'_>) -> TrialScores {
         auc: record.auc,
         ranking: None,
         chosen: None,
+        influences: Vec::new(),
         response: Response::Probabilities,
         confusion: Confusion(record.confusion.iter().map(|cell| (cell.0, cell.1, f64::from(cell.2))).collect()),
         calibration: record.calibration.into_iter().map(band).collect(),
@@ -130,6 +137,11 @@ impl Addition {
     fn apply(self, scores: &mut TrialScores) {
         match self {
             Self::Chosen(candidate) => scores.chosen = Some(candidate),
+            Self::Influences(name, value, freedom, by_row) => {
+                scores
+                    .influences
+                    .extend(Measure::named(&name).map(|measure| (measure, Influences { value, by_row, freedom })));
+            }
             Self::OnlyScores => scores.response = Response::Scores,
             Self::OnlyClasses => scores.response = Response::Classes,
             Self::Ranking(figures) => scores.ranking = Some(figures),

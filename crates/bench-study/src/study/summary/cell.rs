@@ -8,7 +8,7 @@ use nb_core::Response;
 use super::StoredTrial;
 use super::stability::{ColumnStability, CutLog};
 use crate::metrics::measure::{Band, ByMeasure, CONFIDENCE_BANDS, Measure};
-use crate::metrics::stats::{Estimate, corrected_mean};
+use crate::metrics::stats::{Estimate, Influences, corrected_mean};
 use crate::study::experiment::{Cell, Plan};
 
 /// Published figures have four decimals, so they equal ours within half of the last.
@@ -145,13 +145,21 @@ impl Quantiles {
     }
 }
 
+/// The ranking measure, in the forms by which pipelines are paired.
+#[derive(Default)]
+pub(super) struct Pairing {
+    /// NaN included.
+    pub by_split: Vec<f64>,
+    /// If there is one test file.
+    pub by_row: Option<Influences>,
+}
+
 #[derive(Default)]
 pub(super) struct Tallying {
     running: ByMeasure<RunningMoments>,
     bins: RunningMoments,
     accuracies: Vec<f64>,
-    /// The ranking measure by split, NaN included, so that pipelines can be paired.
-    scores: Vec<f64>,
+    scores: Pairing,
     failed: u32,
     first_failure: Option<String>,
     response: Response,
@@ -169,7 +177,7 @@ pub(super) struct Tallying {
 
 impl Tallying {
     pub fn add(&mut self, plan: &Plan, StoredTrial { cell, trial, measures, .. }: &StoredTrial) {
-        self.scores.push(measures[plan.rank_by as usize]);
+        self.scores.by_split.push(measures[plan.rank_by as usize]);
         self.nanoseconds.iter_mut().zip(trial.nanoseconds).for_each(|(sum, time)| *sum += time);
         let scores = match &trial.outcome {
             Ok(scores) => scores,
@@ -181,6 +189,7 @@ impl Tallying {
         };
         self.running.iter_mut().zip(measures).for_each(|(running, &value)| running.add(value));
         scores.chosen.into_iter().for_each(|chosen| *self.choices.entry(chosen as usize).or_default() += 1);
+        self.scores.by_row = scores.influences_on(plan.rank_by);
         self.response = self.response.min(scores.response);
         self.bins.add(scores.bins_per_column());
         self.accuracies.push(measures[Measure::Accuracy as usize]);
@@ -210,15 +219,14 @@ impl Tallying {
             self.running[measure as usize] = RunningMoments::default();
         }
         if plan.rank_by.needs() > self.response {
-            self.scores.fill(f64::NAN);
+            self.scores.by_split.fill(f64::NAN);
         }
         if self.response < Response::Probabilities {
             self.calibration = Default::default();
         }
     }
 
-    /// Also returns the ranking measure by split.
-    pub fn finish(mut self, plan: &Plan, cell: Cell) -> (CellSummary, Vec<f64>) {
+    pub fn finish(mut self, plan: &Plan, cell: Cell) -> (CellSummary, Pairing) {
         self.forget_partial_measures(plan);
         let by_size = sorted(&self.accuracies);
         let test_rows = self.test_rows as f64;
@@ -249,7 +257,11 @@ impl Tallying {
             response: self.response,
             spreads: self.running.map(RunningMoments::spread),
             accuracies,
-            scores: if plan.rank_by == Measure::Accuracy { accuracies } else { Quantiles::of(&sorted(&self.scores)) },
+            scores: if plan.rank_by == Measure::Accuracy {
+                accuracies
+            } else {
+                Quantiles::of(&sorted(&self.scores.by_split))
+            },
             accuracy_interval: Estimate::interval(corrected_mean(&self.accuracies, test_to_train))
                 .map(|end| end.clamp(0.0, 1.0)),
             pooled_accuracy: self.correct / self.test_weight,

@@ -1,5 +1,6 @@
 //! Pipelines set against each other on one dataset, and against their leaky twins.
 
+use super::cell::Pairing;
 use super::{CellSummary, Summary};
 use crate::metrics::stats::{Chances, Estimate, Outcome, corrected_chances, corrected_difference, couples, holm};
 
@@ -16,7 +17,7 @@ pub struct PairedTest {
     /// The other's position.
     pub b: usize,
     /// By the corrected resampled t-test. If every split gives the same difference other than 0, only its mean is a
-    /// number.
+    /// number. With one test file it is by DeLong's test, or the paired t-test over the rows.
     pub difference: Estimate,
     /// Corrected over the pairs at this dataset and ratio: all, or those with the control.
     pub p_holm: f64,
@@ -52,7 +53,7 @@ fn differences(a: &[f64], b: &[f64]) -> Vec<f64> {
 
 impl Summary {
     /// `scores` are the dataset's, by pipeline and ratio.
-    pub(super) fn compare_within(&mut self, dataset: usize, scores: &[Vec<f64>]) {
+    pub(super) fn compare_within(&mut self, dataset: usize, scores: &[Pairing]) {
         let order = self.scored(dataset);
         let ratios = self.ratios();
         let plan = &self.plan;
@@ -61,12 +62,17 @@ impl Summary {
         let mut leaks = Vec::new();
         for at in 0..ratios {
             let cell = |pipeline: usize| -> &CellSummary { &self.cells_of(dataset, pipeline)[at] };
-            let gaps = |a: usize, b: usize| differences(&scores[a * ratios + at], &scores[b * ratios + at]);
+            let of = |pipeline: usize| &scores[pipeline * ratios + at];
+            let gaps = |a: usize, b: usize| differences(&of(a).by_split, &of(b).by_split);
+            let over_rows = |a: usize, b: usize| Some(of(a).by_row.as_ref()?.less(of(b).by_row.as_ref()?));
             let ratio = cell(0).cell.ratio;
             let first = tests.len();
             for (a, b) in couples(order.len(), control).map(|(a, b)| (order[a], order[b])) {
                 let gaps = gaps(a, b);
-                let Some(difference) = corrected_difference(&gaps, cell(a).test_to_train) else { continue };
+                let difference = corrected_difference(&gaps, cell(a).test_to_train);
+                let Some(difference) = difference.or_else(|| over_rows(a, b).filter(|own| !own.p.is_nan())) else {
+                    continue;
+                };
                 let merits: Vec<f64> = gaps.iter().map(|&gap| plan.rank_by.merit(gap)).collect();
                 let chances = plan.rope.and_then(|rope| corrected_chances(&merits, cell(a).test_to_train, rope));
                 tests.push(PairedTest { dataset, ratio, a, b, difference, p_holm: difference.p, chances });

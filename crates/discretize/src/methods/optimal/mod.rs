@@ -17,6 +17,9 @@ pub use search::Trend;
 const CORRECTION: f64 = 0.5;
 /// Keeps rounding from refusing a bin that is just at a limit, such as 7 rows for 0.07 of 100.
 const SLACK: f64 = 1.0 - 1e-12;
+/// The least share of a bin, and of a rare flag's.
+const USUAL_SHARE: f64 = 0.05;
+const FLAG_SHARE: f64 = 0.001;
 /// [`Trend::Auto`] takes a turn only for this many times the information value,
 const TURN_RATIO: f64 = 1.1;
 /// and only for this much more of it on the scale of chi-square, which noise seldom gives.
@@ -43,7 +46,8 @@ const TURN_CHI_SQUARE: f64 = 10.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Optimal {
     trend: Trend,
-    min_share: f64,
+    /// Nothing unless it was given.
+    min_share: Option<f64>,
     max_bins: usize,
     min_events: f64,
     min_non_events: f64,
@@ -56,7 +60,7 @@ impl Default for Optimal {
     fn default() -> Self {
         Self {
             trend: Trend::Auto,
-            min_share: 0.05,
+            min_share: None,
             max_bins: usize::MAX,
             min_events: 1.0,
             min_non_events: 1.0,
@@ -89,7 +93,7 @@ impl Optimal {
 
     /// The least share of all rows in a bin.
     pub fn min_share(self, share: f64) -> Result<Self, Error> {
-        Ok(Self { min_share: checked_share("min-share", share)?, ..self })
+        Ok(Self { min_share: Some(checked_share("min-share", share)?), ..self })
     }
 
     /// The most bins, besides those of missing and special values.
@@ -126,7 +130,7 @@ impl Optimal {
 
     /// The best lawful bins of these items, and the trend that they were held to.
     fn solve(&self, running: &PrefixSums, totals: &ClassWeights, trend: Trend) -> (Trend, BestEdges) {
-        let edges = candidates::edges(running, totals.rows, self.min_share);
+        let edges = candidates::edges(running, totals.rows, self.min_share.unwrap_or(USUAL_SHARE));
         let segments = Segments::new(edges, |start, end| self.segment(running, totals, start, end));
         let neighbours = totals.is_binary().then(|| Neighbours {
             difference: self.min_difference * SLACK,
@@ -147,7 +151,7 @@ impl Optimal {
     #[inline]
     fn segment(&self, running: &PrefixSums, totals: &ClassWeights, start: usize, end: usize) -> Option<Segment> {
         let rows = running.rows(start, end);
-        if rows <= 0.0 || rows < self.min_share * totals.rows * SLACK {
+        if rows <= 0.0 || rows < self.min_share.unwrap_or(USUAL_SHARE) * totals.rows * SLACK {
             return None;
         }
         let [all_events, all_others] = totals.by_class[..] else {
@@ -243,6 +247,16 @@ impl Discretizer for Optimal {
 
     fn is_grouping(&self) -> bool {
         true
+    }
+
+    fn for_flags(&self) -> Option<Self> {
+        let rare = self.rare.or(Some(FLAG_SHARE));
+        self.min_share.is_none().then_some(Self {
+            min_share: Some(FLAG_SHARE),
+            max_bins: self.max_bins.min(2),
+            rare,
+            ..*self
+        })
     }
 
     fn groups(&self, column: &Histogram) -> Vec<Vec<usize>> {

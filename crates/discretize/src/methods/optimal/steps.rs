@@ -9,7 +9,7 @@ impl Optimal {
     pub(super) fn weighed(&self, column: &Histogram, mut trace: Trace) -> Trace {
         let Some(totals) = ClassWeights::of(column) else { return trace };
         let running = PrefixSums::of_values(column, &totals.classes);
-        let free = Self { min_share: 0.0, min_events: 0.0, min_non_events: 0.0, ..*self };
+        let free = Self { min_share: Some(0.0), min_events: 0.0, min_non_events: 0.0, ..*self };
         let value = |start, end| free.segment(&running, &totals, start, end).map_or(0.0, |segment| segment.value);
         let gain = |start: usize, at: usize, end: usize| value(start, at) + value(at, end) - value(start, end);
         let inner = trace.cuts.points().iter().map(|&cut| column.values().partition_point(|&value| value <= cut));
@@ -18,7 +18,7 @@ impl Optimal {
         for cut in edges.windows(3) {
             trace.push(Action::Split, cut_at(column, cut[1]), gain(cut[0], cut[1], cut[2]), 0.0);
         }
-        let candidates = candidates::edges(&running, totals.rows, self.min_share);
+        let candidates = candidates::edges(&running, totals.rows, self.min_share.unwrap_or(super::USUAL_SHARE));
         for (start, end) in edges.windows(2).map(|bin| (bin[0], bin[1])) {
             let is_lawful = |at: usize| {
                 self.segment(&running, &totals, start, at).and(self.segment(&running, &totals, at, end)).is_some()

@@ -8,7 +8,7 @@ use super::member::Member;
 use super::stack::Stack;
 use super::{ADDITIVE, options_of};
 use crate::binning::summary::TrainingSummary;
-use crate::classifiers::boosting::additive::{model_of, own_tables};
+use crate::classifiers::boosting::additive::{model_of, own_tables, to_six_decimals};
 use crate::classifiers::boosting::bag::Bag;
 use crate::classifiers::boosting::fine_bins::SlottedRows;
 use crate::classifiers::boosting::folds::Folds;
@@ -20,6 +20,8 @@ use crate::{Error, Training};
 
 /// These rows did not choose the splits, and the mean evens out their noise, so they can take long steps.
 const LEARNING_RATE: f64 = 0.5;
+/// Steps lengthen from a member's own to that between these effective numbers of rows. On fewer they would overshoot.
+const ROWS_FOR_LONG_STEPS: [f64; 2] = [1000.0, 5000.0];
 
 impl Stack {
     pub(crate) fn refitted(
@@ -37,10 +39,17 @@ impl Stack {
         let rows = SlottedRows { view: RowsView::Stored(training.data, &folds.rows), slots: folds.slots.clone() };
         let derived: Vec<Arc<[u8]>> = self.derived(summary, &rows).0.into_iter().map(|own| own.groups.into()).collect();
         drop(rows);
+        let rows = folds.learnt_weight().powi(2) / folds.weights.iter().map(|weight| weight * weight).sum::<f64>();
+        let [few, enough] = ROWS_FOR_LONG_STEPS;
+        let lengthening = ((rows - few) / (enough - few)).clamp(0.0, 1.0);
         let refit = |member: Member, forest: &Option<Forest>, starts: &[Bag<'_>]| {
             let Some(forest) = forest else { return Ok(None) };
             let matrix = &BinnedMatrix::of_groups(columns, folds, &signs, forest.groups.clone()).with_derived(&derived);
-            let options = &BoostingOptions { learning_rate: LEARNING_RATE, ..options_of(member, self.is_compact) };
+            let own = options_of(member, self.is_compact);
+            let options = &BoostingOptions {
+                learning_rate: own.learning_rate + lengthening * (LEARNING_RATE - own.learning_rate),
+                ..own
+            };
             BoostedTrees { training, columns, matrix, favoured: &[], options }.refit(forest.clone(), starts).map(Some)
         };
         Ok(Self {
@@ -50,6 +59,12 @@ impl Stack {
             derived_trees: refit(Member::DerivedTrees, &self.derived_trees, &from_prior)?,
             ..self.clone()
         })
+    }
+
+    /// Adds to each output's score.
+    pub(crate) fn raise(&mut self, by: &[f64]) {
+        self.intercept.resize(by.len(), 0.0);
+        self.intercept.iter_mut().zip(by).for_each(|(own, by)| *own = to_six_decimals(*own + by));
     }
 
     /// Moves this share of the way to a stack that was refitted from it. Nothing if that is none.

@@ -1,5 +1,6 @@
 //! Logistic regression on weights of evidence.
 
+mod flags;
 mod folds;
 mod newton;
 mod regression;
@@ -16,16 +17,13 @@ pub use regression::{Coefficient, LeftOut, Regression, Regressor};
 const MOST_CELLS: f64 = 2.5e8;
 /// The most multiplications in one of Newton's steps.
 const MOST_PRODUCTS: f64 = 5e10;
-/// What Akaike's criterion charges for a coefficient, on the scale of a squared z.
-const PRICE: f64 = 2.0;
 
 /// A logistic regression on each column's [weight of evidence](crate::Bin::woe), for two classes.
 /// Siddiqi (2006), "Credit Risk Scorecards".
 ///
 /// A column must beat noise on rows that did not choose its bins. Those that do enter from the
 /// greatest information value down. A coefficient should be negative, since
-/// evidence speaks against the positive class. One that is not is dropped if z² < 2, which is where
-/// Akaike's criterion finds the model no worse without it.
+/// evidence speaks against the positive class, and a column whose is not is dropped.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Scorecard {
@@ -38,11 +36,26 @@ pub struct Scorecard {
     pub max_correlation: f64,
     /// The class whose log odds are fitted; by default the [dataset's](crate::Dataset::positive).
     pub positive: Option<String>,
+    /// Columns that enter whatever the tests say, unless they tell nothing or are a sum of each other. Where one has the
+    /// wrong sign, the columns that follow it most closely go.
+    pub keep: Vec<String>,
+    /// The most columns. The least significant go, one by one. By default there is no limit.
+    pub max_columns: usize,
+    /// Whether a coefficient of the wrong sign stays if z² ≥ 2, which is where Akaike's criterion finds the model better with it.
+    pub allows_wrong_signs: bool,
 }
 
 impl Default for Scorecard {
     fn default() -> Self {
-        Self { min_iv: 0.02, false_discovery_rate: 0.05, max_correlation: 0.9, positive: None }
+        Self {
+            min_iv: 0.02,
+            false_discovery_rate: 0.05,
+            max_correlation: 0.9,
+            positive: None,
+            keep: Vec::new(),
+            max_columns: usize::MAX,
+            allows_wrong_signs: false,
+        }
     }
 }
 
@@ -60,6 +73,8 @@ impl Scorecard {
         Error::check((0.0..f64::INFINITY).contains(&self.min_iv), "min-iv", "0 or more, and finite", self.min_iv)?;
         let rate = self.false_discovery_rate;
         Error::check(rate > 0.0 && rate <= 1.0, "fdr", "above 0, and at most 1", rate)?;
+        let has_room = self.max_columns >= self.keep.len().max(1);
+        Error::check(has_room, "max-columns", "1 or more, and as many as keep names", self.max_columns as f64)?;
         let most = self.max_correlation;
         Error::check((0.0..=1.0).contains(&most), "max-correlation", "from 0 to 1", most)
     }
@@ -85,18 +100,25 @@ impl Scorecard {
             return Ok(Regression { event: present[0], intercept, is_penalised: false, columns });
         };
 
-        let mut strong: Vec<&BinTable> = tables.iter().filter(|table| table.iv >= self.min_iv.max(1e-12)).collect();
+        for attribute in self.erased_flags(binned, positive)? {
+            columns[attribute].left_out = Some(LeftOut::OneBin);
+        }
+        let forced: Vec<usize> = self.keep.iter().filter_map(|name| summary.schema.position(name)).collect();
+        let is_forced = |table: &BinTable| forced.contains(&table.attribute);
+        let is_strong = |table: &&BinTable| table.iv >= if is_forced(table) { 1e-12 } else { self.min_iv.max(1e-12) };
+        let mut strong: Vec<&BinTable> = tables.iter().filter(is_strong).collect();
         if self.min_iv > 0.0 && self.false_discovery_rate < 1.0 && !strong.is_empty() {
             let attributes: Vec<usize> = strong.iter().map(|table| table.attribute).collect();
             let p_values = screening::p_values(binned, &attributes, (event, other))?;
             let limit = screening::greatest_accepted(&p_values, tables.len(), self.false_discovery_rate);
             for (attribute, p) in attributes.into_iter().zip(p_values) {
-                columns[attribute].left_out = limit.is_none_or(|limit| p > limit).then_some(LeftOut::Noise { p });
+                let is_noise = limit.is_none_or(|limit| p > limit) && !forced.contains(&attribute);
+                columns[attribute].left_out = is_noise.then_some(LeftOut::Noise { p });
             }
             strong.retain(|table| columns[table.attribute].left_out.is_none());
         }
         // In single precision, so that rounding does not decide between columns that tie.
-        strong.sort_by(|a, b| (b.iv as f32).total_cmp(&(a.iv as f32)));
+        strong.sort_by(|a, b| is_forced(b).cmp(&is_forced(a)).then((b.iv as f32).total_cmp(&(a.iv as f32))));
         let rows = training.rows.len() as f64;
         let width = strong.len() as f64;
         let what = || format!("a regression on {width} columns");
@@ -112,8 +134,9 @@ impl Scorecard {
         }
         let weights = training.weights().map_or_else(|| vec![1.0; training.rows.len()], <[_]>::to_vec);
         let leave_out = |attribute: usize, why| columns[attribute].left_out = Some(why);
+        let max_correlation = |attribute: usize| if forced.contains(&attribute) { 1.0 } else { self.max_correlation };
         let (mut kept, values): (Vec<usize>, _) =
-            selection::distinct(values, &weights, self.max_correlation, training, leave_out)?.into_iter().unzip();
+            selection::distinct(values, &weights, max_correlation, training, leave_out)?.into_iter().unzip();
 
         let is_event = training.labels.iter().map(|&label| label as usize == event).collect();
         let mut design = Design::new(values, is_event, weights, training.weighting == Weighting::Relative);
@@ -121,18 +144,23 @@ impl Scorecard {
         start[0] = libm::log(summary.class_weights[event] / summary.class_weights[other]);
         let (fitted, is_penalised) = loop {
             let (fitted, is_penalised) = design.fit(&start, training)?;
-            let z = |at: usize| fitted[at + 1].estimate / fitted[at + 1].standard_error;
-            let idle = (0..kept.len()).filter(|&at| z(at) > 0.0 && z(at) * z(at) < PRICE);
-            let Some(at) = idle.min_by(|&a, &b| z(a).total_cmp(&z(b))) else { break (fitted, is_penalised) };
-            columns[kept.remove(at)].left_out = Some(LeftOut::WrongSign);
+            let Some((at, why)) = self.next_to_go((&kept, &fitted[1..]), &forced, &design) else {
+                break (fitted, is_penalised);
+            };
+            columns[kept.remove(at)].left_out = Some(why);
             design.remove(at);
             start = fitted.iter().map(|coefficient| coefficient.estimate).collect();
             start.remove(at + 1);
         };
-        for (&attribute, &coefficient) in kept.iter().zip(&fitted[1..]) {
+        for ((&attribute, &coefficient), inflation) in kept.iter().zip(&fitted[1..]).zip(design.inflations()) {
             let table = &tables[attribute];
-            columns[attribute] =
-                Regressor { iv: table.iv, coefficient: Some(coefficient), left_out: None, woe: evidence(table) };
+            columns[attribute] = Regressor {
+                iv: table.iv,
+                coefficient: Some(coefficient),
+                inflation,
+                left_out: None,
+                woe: evidence(table),
+            };
         }
         Ok(Regression { event, intercept: fitted[0], is_penalised, columns })
     }

@@ -38,6 +38,28 @@ impl Design {
         self.columns.remove(column + 1);
     }
 
+    /// Pearson's, between one column and each.
+    pub fn correlations(&self, column: usize) -> Vec<f64> {
+        let total: f64 = self.weights.iter().sum();
+        let centred = |values: &[f64]| {
+            let mean = dot(values, &self.weights) / total;
+            Vec::from_iter(values.iter().zip(&self.weights).map(|(value, weight)| (value - mean) * weight))
+        };
+        let own = centred(&self.columns[column + 1]);
+        let squares = dot(&own, &self.columns[column + 1]);
+        self.columns[1..]
+            .iter()
+            .map(|other| dot(&own, other) / (squares * dot(&centred(other), other)).sqrt())
+            .collect()
+    }
+
+    /// Each column's variance inflation factor: the diagonal of the inverse of their correlations.
+    pub fn inflations(&self) -> Vec<Option<f64>> {
+        let (mut factor, count) = (Cholesky::default(), self.columns.len() - 1);
+        let is_regular = (0..count).all(|at| factor.grow(self.correlations(at)[..at].to_vec(), 1.0, 1e-12));
+        (0..count).map(|at| is_regular.then(|| factor.inverse_diagonal(at))).collect()
+    }
+
     /// The intercept and each column's coefficient, by maximum likelihood. If that has no maximum, as when the
     /// columns separate the classes, each column's gets a standard normal prior, and the flag is set.
     pub fn fit(&self, start: &[f64], training: &Training<'_>) -> Result<(Vec<Coefficient>, bool), Error> {

@@ -35,6 +35,13 @@ pub struct Coefficient {
     pub standard_error: f64,
 }
 
+impl Coefficient {
+    /// The two-sided p-value of Wald's test that it is 0. The bins were drawn on the same rows, which flatters it.
+    pub fn p(self) -> f64 {
+        2.0 * super::screening::upper_tail((self.estimate / self.standard_error).abs())
+    }
+}
+
 /// What became of one column in a [`Regression`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,6 +52,10 @@ pub struct Regressor {
     /// Present if it was kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coefficient: Option<Coefficient>,
+    /// If it was kept, its variance inflation factor: 1 / (1 − R²) of its weights of evidence on the other kept columns'.
+    /// Absent before format 4.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inflation: Option<f64>,
     /// Present if it was not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<LeftOut>,
@@ -74,13 +85,22 @@ pub enum LeftOut {
     },
     /// Its weights of evidence are a weighted sum of those of stronger columns.
     Collinear,
-    /// Its coefficient had the wrong sign, and the model is no worse without it.
+    /// Its coefficient had the wrong sign.
     WrongSign,
+    /// Beside it, a column that must be kept had the wrong sign.
+    TurnsSign {
+        /// That column's position in the schema.
+        of: usize,
+    },
+    /// There were too many columns, and it was the least significant.
+    TooMany,
+    /// It has one bin, as was asked, though a small second one would tell enough.
+    OneBin,
 }
 
 impl Regressor {
     pub(super) fn left_out(iv: f64, why: LeftOut) -> Self {
-        Self { iv, coefficient: None, left_out: Some(why), woe: Vec::new() }
+        Self { iv, coefficient: None, inflation: None, left_out: Some(why), woe: Vec::new() }
     }
 
     /// What a slot adds to the log odds.
@@ -150,7 +170,7 @@ impl Scorer for Regression {
             let Some(coefficient) = column.coefficient else { return Factor::skipped(attribute, "left out") };
             let contingency = contingency(summary, attribute);
             let code = codes(summary, row, attribute)[0];
-            if code == UNSEEN || (code > UNSEEN && !contingency.has(code)) {
+            if code == UNSEEN || (code > UNSEEN && !contingency.has(code) && contingency.edits.head(code) == code) {
                 return Factor::absent(attribute, code);
             }
             let product = format!("{} × {}", readable(coefficient.estimate), readable(column.woe[slot(code)]));
@@ -177,7 +197,9 @@ impl Scorer for Regression {
                     && column.woe[slot(UNSEEN)] == 0.0
                     && column.woe.iter().chain([&coefficient.estimate]).all(is_modest)
             }
-            (Some(_), None, Some(LeftOut::Correlated { with, .. })) => with < self.columns.len(),
+            (Some(_), None, Some(LeftOut::Correlated { with, .. } | LeftOut::TurnsSign { of: with })) => {
+                with < self.columns.len()
+            }
             (Some(_), None, Some(_)) => true,
             _ => false,
         };

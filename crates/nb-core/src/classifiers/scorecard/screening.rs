@@ -22,7 +22,7 @@ struct ScoreStatistic {
     variance: f64,
 }
 
-fn upper_tail(z: f64) -> f64 {
+pub fn upper_tail(z: f64) -> f64 {
     0.5 * libm::erfc(z * std::f64::consts::FRAC_1_SQRT_2)
 }
 
@@ -63,6 +63,7 @@ fn contrast(pieces: &[FoldShare], woe: impl Iterator<Item = f64> + Clone, event:
 fn drawn_afresh(binned: &Binned<'_>, event: usize) -> Binning {
     let schema = &binned.summary.schema;
     let mut binning = binned.binning.clone().positive(&schema.classes[event]);
+    binning.edits.values_mut().for_each(|edits| (edits.joins, edits.neutral) = Default::default());
     for attribute in schema.attributes.iter().filter(|attribute| binned.binning.is_given(&attribute.name)) {
         if attribute.values.is_none() || binning.groups.remove(&attribute.name).is_some() {
             binning = binning.column(&attribute.name, &Binning::new(Optimal::new()));

@@ -89,7 +89,7 @@ impl SavedModel {
     /// The same with the classes in another order, for a front that sorts them in its own way.
     #[doc(hidden)]
     pub fn onnx_in_order(&self, classes: &[String]) -> Result<Vec<u8>> {
-        let exported = ExportedModel::new(self, "ONNX")?;
+        let exported = ExportedModel::new(self, None, "ONNX")?;
         let schema = self.model().schema();
         let order = classes.iter().filter_map(|name| schema.classes().iter().position(|class| class == name));
         let names = || exported.columns.values().map(|column| column.name);

@@ -30,7 +30,7 @@ fn place_among(key: &str, keys: &[u64], first: usize) -> String {
 }
 
 impl ScorePlan<'_> {
-    fn value(&mut self, attribute: usize) -> Result<Expression> {
+    pub fn value(&mut self, attribute: usize) -> Result<Expression> {
         let text = Cell::new(self.dialect, &self.exported.columns[&attribute], self.settings)?.value()?;
         Ok(self.named("value", Expression { text, reads: Vec::new() }))
     }
@@ -52,7 +52,7 @@ impl ScorePlan<'_> {
                 self.search(&format!("{value} {}", if *ties_upward { "<" } else { "<=" }), cuts, FIRST_BIN)
             }
             ColumnEncoding::Texts { texts, numbers } => {
-                arms.extend(self.look_up(value, texts)?);
+                arms.extend(self.look_up(value, texts)?.iter().map(|(test, slot)| format!("{test} THEN {slot}")));
                 let arm = |(key, slot): &(String, usize)| format!("WHEN '{key}' THEN {slot} ");
                 match numbers.iter().map(arm).collect::<String>() {
                     none if none.is_empty() => UNSEEN_SLOT.to_string(),
@@ -63,13 +63,13 @@ impl ScorePlan<'_> {
         Ok(format!("CASE WHEN {} ELSE {last} END", arms.join(" WHEN ")))
     }
 
-    /// An arm of a `CASE` for each slot among these entries.
-    fn look_up(&self, key: &str, entries: &[(String, usize)]) -> Result<Vec<String>> {
+    /// For each slot among these entries, the test of a key's being in it.
+    pub fn look_up(&self, key: &str, entries: &[(String, usize)]) -> Result<Vec<(String, usize)>> {
         let mut by_slot: BTreeMap<usize, Vec<String>> = BTreeMap::new();
         for (text, slot) in entries {
             by_slot.entry(*slot).or_default().push(self.dialect.text(text)?);
         }
-        Ok(by_slot.iter().map(|(slot, texts)| format!("{key} IN ({}) THEN {slot}", texts.join(", "))).collect())
+        Ok(by_slot.into_iter().map(|(slot, texts)| (format!("{key} IN ({})", texts.join(", ")), slot)).collect())
     }
 
     /// The bin among some cuts, counted from `first`.

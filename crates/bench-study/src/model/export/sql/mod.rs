@@ -1,15 +1,22 @@
 //! One `SELECT` that gives `predict`'s answers.
 
+mod card;
 mod cells;
 mod dialect;
 mod features;
 mod plan;
 mod terms;
 
-use table_io::{Control, Error, ParseSettings, Result, remedy};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+use nb_core::{Points, Scale};
+use table_io::{Control, Error, Result, remedy};
 
 use super::{ExportedModel, LOG_ZERO};
 use crate::model::SavedModel;
+use crate::model::answers::Extras;
+use card::CardOutput;
 use dialect::nested;
 use plan::{ScorePlan, Subquery, helper};
 
@@ -20,7 +27,12 @@ const LEAST_EXPONENT: &str = "-690";
 
 struct SqlQuery<'a> {
     exported: &'a ExportedModel<'a>,
-    settings: &'a ParseSettings,
+    /// The steps from the table's cells to each class's `tb_sum`, and to the card's values.
+    sums: Vec<Subquery>,
+    /// The columns after the probabilities, from the score on.
+    card: Vec<CardOutput>,
+    /// If scores decide.
+    deciding: Option<&'a Points<'a>>,
     /// The columns that it adds to the table's.
     outputs: Vec<String>,
     dialect: Dialect,
@@ -32,8 +44,8 @@ impl SqlQuery<'_> {
     }
 
     /// From the table's cells to each class's log score, `tb_score`.
-    fn scores(&self) -> Result<Vec<Subquery>> {
-        let mut steps = terms::steps(ScorePlan::new(self.exported, self.settings, self.dialect))?;
+    fn scores(&self) -> Vec<Subquery> {
+        let mut steps = self.sums.clone();
         let named = |kind: &'static str| self.classes().map(move |class| helper(kind, class));
         let all_zero = format!("{} < {}", self.dialect.greatest(named("sum")), self.dialect.number(LOG_ZERO / 2.0));
         let rescued = |(class, sum): (usize, String)| match &self.exported.fallback {
@@ -41,7 +53,7 @@ impl SqlQuery<'_> {
             None => sum,
         };
         steps.push(named("sum").enumerate().map(rescued).zip(named("score")).collect());
-        Ok(steps)
+        steps
     }
 
     /// The first of these classes whose score is the highest, up to rounding.
@@ -52,10 +64,10 @@ impl SqlQuery<'_> {
         format!("CASE {}ELSE {} END", arms.collect::<String>(), classes[0])
     }
 
-    /// The last step has `tb_class`, a class number, and each class's `tb_p`.
-    fn steps(&self) -> Result<Vec<Subquery>> {
+    /// The last step has `tb_class`, a class number, each class's `tb_p`, and the card's values.
+    fn steps(&self) -> Vec<Subquery> {
         let threshold = self.exported.model.threshold();
-        let mut steps = self.scores()?;
+        let mut steps = self.scores();
         let named = |kind: &'static str| self.classes().map(move |class| helper(kind, class));
         let carried = |name: String| (name.clone(), name);
         let rivals: Vec<usize> =
@@ -77,9 +89,24 @@ impl SqlQuery<'_> {
             let least = self.dialect.exact(rule.probability);
             format!("CASE WHEN {odds} / tb_total >= {least} THEN {} ELSE tb_likeliest END", rule.class)
         });
+        let class =
+            self.deciding.and_then(|points| Some((points, points.cutoff()?))).map_or(class, |(points, cutoff)| {
+                let (score, cutoff) = (&self.card[0].value, self.dialect.exact(cutoff));
+                format!("CASE WHEN {score} >= {cutoff} THEN {} ELSE {} END", points.other(), points.event())
+            });
         let shares = named("odds").map(|odds| format!("{odds} / tb_total")).zip(named("p"));
         steps.push(std::iter::once((class, "tb_class".to_owned())).chain(shares).collect());
-        Ok(steps)
+        let of_card = BTreeSet::from_iter(self.card.iter().map(|output| output.value.clone()));
+        steps[self.sums.len()..].iter_mut().for_each(|step| step.extend(of_card.iter().cloned().map(carried)));
+        steps
+    }
+
+    /// The text that an attribute's number stands for, or NULL.
+    fn worded(&self, number: &str, words: &[Option<String>]) -> Result<String> {
+        let used = self.exported.columns.keys().filter_map(|&at| Some((at, words[at].as_ref()?)));
+        let arms = used.map(|(at, word)| Ok(format!(" WHEN {at} THEN {}", self.dialect.text(word)?)));
+        let arms: String = arms.collect::<Result<_>>()?;
+        Ok(if arms.is_empty() { "CAST(NULL AS TEXT)".to_owned() } else { format!("CASE {number}{arms} END") })
     }
 
     /// What follows the table after `FROM`. It makes the query fail, for an ambiguous name, on a table that has one of
@@ -94,7 +121,7 @@ impl SqlQuery<'_> {
     /// The steps in turn, and not within each other, which SQLite's parser has little room for.
     /// Each dialect has its own way to keep the table's columns, and no others.
     fn text(&self, table: &str) -> Result<String> {
-        let steps = self.steps()?;
+        let steps = self.steps();
         let dialect = self.dialect;
         dialect.check_width(steps.iter().map(Vec::len).max().unwrap_or(0))?;
         let classes = self.exported.model.schema().classes();
@@ -130,7 +157,7 @@ impl SqlQuery<'_> {
         let last = names(&steps[steps.len() - 1]);
         let (kept, outputs, from) = match dialect {
             Dialect::DuckDb => {
-                (format!("* EXCLUDE ({})", last.join(", ")), last, format!("(\n{}\n) AS answer", inner("*")))
+                (format!("* EXCLUDE ({})", last.join(", ")), last.clone(), format!("(\n{}\n) AS answer", inner("*")))
             }
             Dialect::Postgres => {
                 let outputs = last.iter().map(|name| format!("answer.{name}")).collect();
@@ -160,6 +187,12 @@ impl SqlQuery<'_> {
             items.push(format!("{} AS {}", outputs[class + 1], dialect.name(&self.outputs[class + 1])?));
         }
         items[1] += " END AS \"predicted\"";
+        let by_name: HashMap<&String, &String> = last.iter().zip(&outputs).collect();
+        for (output, name) in self.card.iter().zip(&self.outputs[1 + classes.len()..]) {
+            let value = by_name[&output.value];
+            let value = output.words.as_ref().map_or(Ok(value.clone()), |words| self.worded(value, words))?;
+            items.push(format!("{value} AS {}", dialect.name(name)?));
+        }
         Ok(format!("SELECT\n  {}\nFROM {from}\n", items.join(",\n  ")))
     }
 }
@@ -168,19 +201,41 @@ impl SavedModel {
     /// One `SELECT` that gives a table's own columns, `predicted`, and `p_CLASS` for each class. Dots divide the
     /// `table`'s name, as in `schema.table`, and two stand for one; by default it is the model's title.
     pub fn sql(&self, dialect: Dialect, table: Option<&str>) -> Result<String> {
+        self.sql_with(dialect, table, &Extras::default())
+    }
+
+    /// The same with the columns that these extras add to the [answers](Self::answers): the score, the points and the
+    /// reasons. They need a model that has [points](nb_core::Model::points).
+    pub fn sql_with(&self, dialect: Dialect, table: Option<&str>, extras: &Extras) -> Result<String> {
+        if extras.contributions || !extras.keep.is_empty() {
+            return Err(
+                Error::invalid("SQL gives no contributions, and keeps every column").advise("ask for points instead")
+            );
+        }
         if self.model().is_full_stack() {
             let advice =
                 remedy!["train it with ", (Control::Classifier, "auto:compact=true"), ", or export it to ONNX"];
             return Err(Error::invalid("auto is not written as SQL, since its trees may be too many for a query")
                 .advise(advice));
         }
-        let exported = ExportedModel::new(self, "SQL")?;
-        let probabilities = self.model().schema().classes().iter().map(|class| format!("p_{class}"));
-        let outputs: Vec<String> = std::iter::once("predicted".to_owned()).chain(probabilities).collect();
+        let answers = self.answers(extras)?;
+        let mut scale = Scale::default();
+        scale.positive.clone_from(&extras.positive);
+        let for_reasons =
+            || self.points(&scale).map_err(|error| error.advise_also("SQL takes its reasons from the points"));
+        let points = answers.points.clone().map(Ok).or_else(|| (extras.reasons > 0).then(for_reasons)).transpose()?;
+        let exported = ExportedModel::new(self, points.as_ref(), "SQL")?;
+        let outputs = answers.names()?;
         dialect.check_names(
             exported.columns.values().map(|column| column.name).chain(outputs.iter().map(String::as_str)),
         )?;
         let table = table.map_or_else(|| dialect.name(self.title()), |table| dialect.path(table))?;
-        SqlQuery { exported: &exported, settings: self.parse_settings(), outputs, dialect }.text(&table)
+        let mut plan = ScorePlan::new(&exported, self.parse_settings(), dialect);
+        let features = plan.features()?;
+        terms::add_all(&mut plan, &features)?;
+        let card =
+            points.as_ref().map_or(Ok(Vec::new()), |points| card::outputs(&mut plan, &features, points, &answers))?;
+        let deciding = answers.points.as_ref();
+        SqlQuery { exported: &exported, sums: plan.steps(), card, deciding, outputs, dialect }.text(&table)
     }
 }

@@ -77,6 +77,12 @@ impl<'a> ScorePlan<'a> {
         Expression { text: self.values[at].name.clone(), reads: vec![at] }
     }
 
+    /// Keeps a named value to the last step, and gives its name.
+    pub fn kept(&mut self, value: &Expression) -> String {
+        value.reads.iter().for_each(|&read| self.values[read].steps[1] = usize::MAX);
+        value.text.clone()
+    }
+
     /// Adds it to a class's score.
     pub fn add(&mut self, class: usize, term: Expression) {
         let step = self.schedule(&term);
@@ -99,6 +105,7 @@ impl<'a> ScorePlan<'a> {
             };
             own.chain(self.exported.sum.base.iter().enumerate().map(sum)).collect()
         };
-        (0..=self.terms.iter().map(|term| term.0).max().unwrap_or(0)).map(step).collect()
+        let firsts = self.terms.iter().map(|term| term.0).chain(self.values.iter().map(|value| value.steps[0]));
+        (0..=firsts.max().unwrap_or(0)).map(step).collect()
     }
 }

@@ -3,7 +3,7 @@
 use nb_core::{Condition, NodeKind, NormalTerm, SumTerm, Tree, TreeSum};
 use table_io::Result;
 
-use super::plan::{Expression, ScorePlan, Subquery, added};
+use super::plan::{Expression, ScorePlan, added};
 use crate::model::export::horizon;
 
 /// A branch as a `CASE`. `columns` has a number's group, and a category's as a bit.
@@ -92,9 +92,8 @@ impl ScorePlan<'_> {
     }
 }
 
-/// The steps from the table's cells to each class's `tb_sum`.
-pub fn steps(mut plan: ScorePlan<'_>) -> Result<Vec<Subquery>> {
-    let features = plan.features()?;
+/// Adds each term to the classes' scores.
+pub fn add_all(plan: &mut ScorePlan<'_>, features: &[Expression]) -> Result<()> {
     let sum = &plan.exported.sum;
     for term in &sum.terms {
         match term {
@@ -104,8 +103,8 @@ pub fn steps(mut plan: ScorePlan<'_>) -> Result<Vec<Subquery>> {
                 }
             }
             SumTerm::Normal(normal) => plan.add_normal(normal)?,
-            SumTerm::Trees(trees) => plan.add_trees(trees, &features),
+            SumTerm::Trees(trees) => plan.add_trees(trees, features),
         }
     }
-    Ok(plan.steps())
+    Ok(())
 }

@@ -64,6 +64,11 @@ impl AdditiveModel {
         Ok(model)
     }
 
+    /// Adds to each output's score.
+    pub(crate) fn raise(&mut self, by: &[f64]) {
+        self.offset.iter_mut().zip(by).for_each(|(own, by)| *own = to_six_decimals(*own + by));
+    }
+
     /// Moves this share of the way to a model that was refitted from it. Nothing if that is none.
     pub(crate) fn blend(&mut self, other: &Self, share: f64) -> Option<()> {
         let pairs = self.pairs.iter_mut().zip(&other.pairs).map(|(own, other)| (&mut own.logs, &other.logs));

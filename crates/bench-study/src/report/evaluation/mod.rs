@@ -1,33 +1,29 @@
 //! An evaluation as words, tables, JSON and a page.
 
-use askama::Template;
+mod grades;
+mod rival;
+mod segments;
+
 use nb_core::{Weighting, readable};
 use serde_json::{Map, Value, json};
 use table_io::words::{counted, listed, quoted};
-use table_io::{Error, Frame, FrameRows, Result, RowWriter, Warning};
+use table_io::{Frame, FrameRows, Result, RowWriter, Warning};
 
+use super::page::{Page, Section};
 use super::plots::{Drawing, ranking_plots};
 use super::table::{Table, fixed, percent, range, weight_json, weight_text};
 use crate::files::destination::Destination;
 use crate::files::staged::write_file;
 use crate::metrics::measure::{Decile, ThresholdCounts};
 use crate::metrics::stats::ValueWithInterval;
-use crate::model::evaluation::Evaluation;
+use crate::model::evaluation::{Evaluation, Segment};
 
 /// With more classes, the confusion matrix is shown as its commonest errors.
 const MOST_MATRIX_CLASSES: usize = 12;
 const MOST_ERRORS: usize = 20;
 const OF_CLASS: [&str; 3] = ["precision", "recall", "f1"];
-
-#[derive(Template)]
-#[template(path = "evaluation.html")]
-struct EvaluationPage<'a> {
-    title: String,
-    sentences: Vec<String>,
-    warnings: &'a [String],
-    plots: Vec<(&'static str, Drawing)>,
-    tables: Vec<Table>,
-}
+/// With two classes, these measures come first.
+const LEADING: [&str; 5] = ["gini", "auc", "ks", "log_loss", "brier"];
 
 pub(super) fn weights_sentence(column: &str, kind: Weighting) -> String {
     match kind {
@@ -44,11 +40,31 @@ impl Evaluation {
 
     /// What stands out, in words.
     pub fn sentences(&self) -> Vec<String> {
+        self.parts().into_iter().flat_map(|part| part.sentences).collect()
+    }
+
+    /// The Gini coefficient and the calibration of a model of two classes.
+    fn ranking_sentence(&self) -> Option<String> {
+        let ((gini, interval), (class, _), rates) = (self.measure("gini")?, self.curves()?, self.rates?);
+        let within = if interval[0].is_nan() { String::new() } else { format!(" ({})", range(interval)) };
+        let [low, high] = rates.observed.interval.map(percent);
+        Some(format!(
+            "The Gini coefficient is {gini:.4}{within}. It expects {} of the rows to be {}, and {} are ({low} to {high}).",
+            percent(rates.predicted),
+            quoted(class),
+            percent(rates.observed.value)
+        ))
+    }
+
+    pub(super) fn lead(&self) -> Vec<String> {
         let (commonest, share) = self.commonest();
         let (accuracy, [low, _]) = self.measure("accuracy").unwrap_or_default();
         let rule = self.threshold.map(|threshold| {
             let class = quoted(&self.classes[threshold.class]);
             format!(", with {class} predicted from a probability of {} up", readable(threshold.probability))
+        });
+        let by_score = self.card.zip(self.ranking.as_ref()).map(|((cutoff, _), (class, _))| {
+            format!(", with {} predicted below a score of {cutoff}", quoted(&self.classes[*class]))
         });
         let standing = match () {
             () if low > share => "above",
@@ -58,10 +74,12 @@ impl Evaluation {
         let mut sentences = vec![format!("The model is {}, trained on {}.", self.model, quoted(&self.trained_on))];
         sentences.extend(self.is_on_training_rows.then(|| "These are its training rows, which flatter it.".to_owned()));
         sentences.extend(self.weights.as_ref().map(|(column, kind)| weights_sentence(column, *kind)));
+        sentences.extend(self.card.filter(|card| card.1).map(|_| "It is measured by its rounded scores.".to_owned()));
+        sentences.extend(self.ranking_sentence());
         sentences.push(format!(
             "On {}{}, the accuracy is {accuracy:.4}. That is {standing} the {share:.4} of always saying {}.",
             counted(self.rows, "row"),
-            rule.unwrap_or_default(),
+            by_score.or(rule).unwrap_or_default(),
             quoted(&self.classes[commonest])
         ));
         if let Some(((class, levels), (at, _))) = self.curves().zip(self.ranking.as_ref()) {
@@ -118,11 +136,62 @@ impl Evaluation {
         (1..).zip(self.curves().into_iter().flat_map(|curves| curves.1.deciles()))
     }
 
-    /// The measures, the classes, the confusion matrix and the gains.
+    /// The measures, any rival's and segments', the grades, the classes, the confusion matrix and the gains.
     pub fn tables(&self) -> Vec<Table> {
+        self.parts().into_iter().flat_map(|part| part.tables).collect()
+    }
+
+    /// Its sections without their plots.
+    fn parts(&self) -> [Section; 5] {
+        let [measures, classes @ ..] = self.own_tables();
+        let against = self.against.as_ref();
+        let graded = self.grading.as_ref().zip(self.curves());
+        [
+            Section::new("", self.lead(), [measures]),
+            Section::new(
+                "Against the other model",
+                against.map(|own| own.sentences(self.confusion.rows())).unwrap_or_default(),
+                against.into_iter().flat_map(|own| own.tables(&self.classes)),
+            ),
+            Section::new("By group", self.segment_sentences(), self.segment_tables()),
+            Section::new(
+                "Grades",
+                graded.map(|(own, (class, _))| own.sentences(class)).unwrap_or_default(),
+                graded.into_iter().flat_map(|own| own.0.tables()),
+            ),
+            Section::new("Classes", Vec::new(), classes),
+        ]
+    }
+
+    /// Those of a page.
+    pub(super) fn sections(&self) -> Result<Vec<Section>> {
+        let [lead, against, groups, grades, classes] = self.parts();
+        let mut first = ranking_plots(self)?;
+        let later = first.split_off(first.len().min(2));
+        let [groups, grades] = [groups.with_plots(self.segment_plots()?), grades.with_plots(self.grade_plots()?)];
+        Ok(vec![lead.with_plots(first), against, groups, grades, classes.with_plots(later)])
+    }
+
+    fn grade_plots(&self) -> Result<Vec<(&'static str, Drawing)>> {
+        let Some(((grading, (class, _)), (at, _))) =
+            self.grading.as_ref().zip(self.curves()).zip(self.ranking.as_ref())
+        else {
+            return Ok(Vec::new());
+        };
+        grading.plots(class, self.by_class[*at]).map(Vec::from)
+    }
+
+    fn own_tables(&self) -> [Table; 4] {
         let positive = self.ranking.as_ref().map(|ranking| quoted(&self.classes[ranking.0])).unwrap_or_default();
         let measures = self.figures().filter(|figure| !OF_CLASS.contains(&figure.0) && !figure.2.value.is_nan());
-        let measures = measures.map(|(_, title, figure)| {
+        let mut measures = Vec::from_iter(measures);
+        if self.classes.len() == 2 {
+            let titles = ["predicted rate", "observed rate", "share flagged"];
+            let rates = self.named_rates().zip(titles).map(|((name, figure), title)| (name, title, figure));
+            measures.splice(0..0, rates);
+            measures.sort_by_key(|own| LEADING.iter().position(|name| *name == own.0).unwrap_or(LEADING.len()));
+        }
+        let measures = measures.into_iter().map(|(_, title, figure)| {
             vec![title.to_owned(), super::table::figure(figure.value), range(figure.interval)]
         });
         let title =
@@ -143,7 +212,7 @@ impl Evaluation {
                 percent(decile.captured),
             ]
         });
-        let tables = [
+        [
             Table::new(&title, 1, ["measure", "value", interval]).with_rows(measures).noted(
                 match self.is_on_training_rows {
                     true => "On its training rows, neither the values nor the intervals hold for new rows.",
@@ -160,11 +229,11 @@ impl Evaluation {
             )
             .with_rows(gains)
             .noted("The rate is the class's share of a tenth's rows, and the lift is that over its share of all rows."),
-        ];
-        tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
+        ]
     }
 
-    /// `measures`, `classes`, `confusion` and `gains`, in full precision.
+    /// `measures`, `classes`, `confusion` and `gains`, in full precision. Where it has them, `grades`, `cutoffs`, `by`,
+    /// `against` and `swaps` follow.
     pub fn sheets(&self) -> Vec<(&'static str, Frame)> {
         let mut measures = FrameRows::headed("measure,value,low,high");
         self.figures()
@@ -186,22 +255,28 @@ impl Evaluation {
             let Decile { rows, events, lowest, mean_probability, lift, captured } = decile;
             gains.count(number).numbers([rows, events, lowest, mean_probability, decile.rate(), lift, captured]).end();
         }
-        vec![
+        let mut all = vec![
             ("measures", measures.into()),
             ("classes", classes.into()),
             ("confusion", confusion.into()),
             ("gains", gains.into()),
-        ]
+        ];
+        all.extend(self.grading.iter().flat_map(|grading| grading.sheets()));
+        all.extend(self.segment_sheet().map(|sheet| ("by", sheet)));
+        all.extend(self.against.iter().flat_map(|rivalry| rivalry.sheets(&self.classes)));
+        all
     }
 
     /// Each measure under its name, and `intervals`, `classes`, `confusion` and `gains`. What is undefined is null.
+    /// Where it has them, `grades`, `cutoffs`, `approval`, `by` and `against` follow.
     pub fn json(&self) -> Value {
         let interval = |figure: ValueWithInterval| json!(Some(figure.interval).filter(|ends| !ends[0].is_nan()));
         let mut all = Map::from_iter([
             ("rows".to_owned(), json!(self.rows)),
             ("weight".to_owned(), weight_json(self.confusion.rows())),
         ]);
-        all.extend(self.figures().map(|(name, _, figure)| (name.to_owned(), json!(figure.value))));
+        let figures = || self.figures().map(|(name, _, figure)| (name, figure)).chain(self.named_rates());
+        all.extend(figures().map(|(name, figure)| (name.to_owned(), json!(figure.value))));
         let class = |(name, outcomes, figures): (_, ThresholdCounts, [ValueWithInterval; 3])| {
             let figures = || OF_CLASS.into_iter().zip(figures);
             let mut class: Value = figures().map(|(key, figure)| (key, figure.value)).collect();
@@ -222,19 +297,31 @@ impl Evaluation {
             ("on_training_rows", json!(self.is_on_training_rows)),
             ("threshold", json!(self.threshold.map(|threshold| threshold.probability))),
             ("baseline_accuracy", json!(self.commonest().1)),
-            ("intervals", self.figures().map(|(name, _, figure)| (name, interval(figure))).collect()),
+            ("intervals", figures().map(|(name, figure)| (name, interval(figure))).collect()),
             ("classes", self.of_classes().map(class).collect()),
             ("confusion", self.classes.iter().zip(self.matrix().into_iter().map(by_class)).collect()),
             ("gains", gains.collect()),
             ("finding", json!(self.sentences().join(" "))),
         ];
-        all.extend(rest.map(|(key, value)| (key.to_owned(), value)));
+        let segment = |own: &Segment| {
+            let mut figures = own.evaluation.json();
+            segments::RATIOS.iter().zip(own.ratios).for_each(|(key, ratio)| figures[key] = json!(ratio));
+            (own.name.clone(), figures)
+        };
+        let further = [
+            self.card.map(|card| ("cutoff", json!(card.0))),
+            self.by.as_ref().map(|by| ("by", by.1.iter().map(segment).collect())),
+            self.against.as_ref().map(|rivalry| ("against", rivalry.json(&self.classes))),
+        ];
+        let further = self.grading.iter().flat_map(|grading| grading.json()).chain(further.into_iter().flatten());
+        all.extend(rest.into_iter().chain(further).map(|(key, value)| (key.to_owned(), value)));
         all.into()
     }
 
-    /// `roc`, `precision-recall`, `gains` and `calibration`; none without a positive class.
+    /// With a positive class, `roc`, `calibration`, `precision-recall` and `gains`. Two classes add `grades` and `approvals`,
+    /// and segments `by-measure` and `by-rate`.
     pub fn plots(&self) -> Result<Vec<(&'static str, Drawing)>> {
-        ranking_plots(self)
+        Ok([ranking_plots(self)?, self.grade_plots()?, self.segment_plots()?].into_iter().flatten().collect())
     }
 
     /// Writes `evaluation.html` into a folder, with these warnings on it, and beside it each plot and sheet. The
@@ -242,18 +329,12 @@ impl Evaluation {
     pub fn save(&self, folder: impl Into<Destination>, warnings: &[String]) -> Result<Vec<Warning>> {
         let folder = &folder.into();
         let title = format!("{}, trained on {} and evaluated on {}", self.model, self.trained_on, self.data);
-        let page = EvaluationPage {
-            title,
-            sentences: self.sentences(),
-            warnings,
-            plots: self.plots()?,
-            tables: self.tables(),
-        };
-        write_file(folder.join("evaluation.html"), page.render().map_err(Error::other)?.as_bytes())?;
-        page.plots.iter().try_for_each(|(name, drawing)| drawing.save(folder, &format!("evaluation-{name}")))?;
+        let page = Page::new(title, warnings, self.sections()?);
+        let doubts = page.save(folder.join("evaluation.html"))?;
+        page.plots().try_for_each(|(name, drawing)| drawing.save(folder, &format!("evaluation-{name}")))?;
         for (name, sheet) in self.sheets() {
             write_file(folder.join(format!("evaluation-{name}.csv")), sheet.csv().as_bytes())?;
         }
-        Ok(Drawing::warnings(page.plots.iter().map(|plot| &plot.1)))
+        Ok(doubts)
     }
 }

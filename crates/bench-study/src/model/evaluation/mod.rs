@@ -1,16 +1,62 @@
 //! A saved model's measures on labelled rows.
 
-use nb_core::{MISSING, Posteriors, Threshold, Weighting};
-use table_io::words::{counted, quoted};
-use table_io::{
-    Control, Error, Observer, ReadOptions, Result, Source, Warning, WarningKind, class_column, kind_of_own, remedy,
-};
+pub mod grades;
+pub mod rival;
+mod rows;
+
+use std::sync::Arc;
+
+use nb_core::{Scale, Threshold, Weighting};
+use rayon::prelude::*;
+use table_io::words::quoted;
+use table_io::{Control, Error, Observer, ReadOptions, Result, Source, Warning, WarningKind, remedy};
 
 use super::SavedModel;
-use super::fingerprint::{RowChecksum, RowHasher};
+use super::segments::Segmenting;
 use crate::metrics::measure::{Answered, Confusion, Levels, Measure, ThresholdCounts};
 use crate::metrics::stats::ValueWithInterval;
 use crate::pipeline::goal::{Costs, Goal};
+use grades::{Grading, Tally};
+use rival::Rivalry;
+use rows::{ScoredRows, ScoredTable};
+
+/// A smaller segment's share is too uncertain for the others to be measured by.
+pub(crate) const ROWS_FOR_A_REFERENCE: usize = 30;
+
+/// What to find out besides the measures.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct EvaluationRequest {
+    /// How odds become scores. It also names the positive class, which by default is the model's. Where
+    /// [scores decide](nb_core::Points::cutoff), the card is measured in place of the model.
+    pub scale: Scale,
+    /// Measures each segment too.
+    pub by: Option<Segmenting>,
+    /// Tests the differences from another model of the same classes.
+    pub against: Option<Arc<SavedModel>>,
+    /// The scores at which grades begin. By default they lie a whole number of doublings of the odds apart.
+    pub grades: Vec<f64>,
+    /// Finds the cut-off that approves most nearly this share of the rows.
+    pub approve: Option<f64>,
+}
+
+/// How common the positive class is, and is said to be.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rates {
+    /// Its mean probability.
+    pub predicted: f64,
+    pub observed: ValueWithInterval,
+    /// The share of the rows for which it is predicted.
+    pub flagged: ValueWithInterval,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Segment {
+    pub name: String,
+    pub evaluation: Evaluation,
+    /// Its share of flagged rows over the highest of any segment that is not tiny, and the same for the other rows.
+    pub ratios: [f64; 2],
+}
 
 /// How well a model does on some labelled rows.
 #[derive(Clone, Debug)]
@@ -37,28 +83,30 @@ pub struct Evaluation {
     pub(crate) class_figures: Vec<[ValueWithInterval; 3]>,
     /// The positive class, and the rows ranked by its probability.
     pub(crate) ranking: Option<(usize, Levels)>,
+    pub(crate) rates: Option<Rates>,
+    /// If scores decide: the cut-off, and whether they are rounded.
+    pub(crate) card: Option<(f64, bool)>,
+    /// With two classes.
+    pub(crate) grading: Option<Grading>,
+    /// The column that parts the rows, and its segments.
+    pub(crate) by: Option<(String, Vec<Segment>)>,
+    pub(crate) against: Option<Rivalry>,
     pub(crate) warnings: Vec<Warning>,
 }
 
-#[derive(Default)]
-struct Gathered {
-    actual: Vec<u32>,
-    weights: Vec<f64>,
-    answer: Option<Posteriors>,
-    unlabelled: usize,
-    checksum: RowChecksum,
-}
-
-/// Brings relative weights to a mean of 1 over the rows that have any. Gives the squares that variances go by.
-fn normalise(weights: &mut [f64], weighting: Weighting) -> Vec<f64> {
-    if weighting == Weighting::Counts {
-        return weights.to_vec();
-    }
-    let heaviest = weights.iter().copied().fold(0.0, f64::max);
-    let rows = weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
-    let mean = weights.iter().map(|weight| weight / heaviest).sum::<f64>() / rows;
-    weights.iter_mut().for_each(|weight| *weight = *weight / heaviest / mean);
-    weights.iter().map(|weight| weight * weight).collect()
+fn segments(all: Vec<(String, Evaluation)>) -> Vec<Segment> {
+    let shares =
+        |own: &Evaluation| own.rates.map_or([f64::NAN; 2], |rates| [rates.flagged.value, 1.0 - rates.flagged.value]);
+    let is_large = |own: &Evaluation| own.confusion.rows() >= ROWS_FOR_A_REFERENCE as f64;
+    let has_large = all.iter().any(|own| is_large(&own.1));
+    let references = || all.iter().map(|own| &own.1).filter(|own| is_large(own) || !has_large);
+    let highest = [0, 1].map(|side| references().map(|own| shares(own)[side]).fold(f64::NAN, f64::max));
+    let segment = |(name, evaluation): (String, Evaluation)| {
+        let ratios =
+            [0, 1].map(|side| if highest[side] > 0.0 { shares(&evaluation)[side] / highest[side] } else { f64::NAN });
+        Segment { name, evaluation, ratios }
+    };
+    all.into_iter().map(segment).collect()
 }
 
 impl SavedModel {
@@ -71,48 +119,70 @@ impl SavedModel {
         positive: Option<&str>,
         observer: &dyn Observer,
     ) -> Result<Evaluation> {
-        let event = self.event(positive)?;
-        let classes = class_column(self.model().schema())?;
-        let reader = self.answer_reader(source, options)?.weighted()?.labelled(&classes)?;
-        let weight_column = reader.weight_column();
-        let hasher = RowHasher::new(self.model().schema());
-        let mut all = Gathered::default();
-        let (rows, mut warnings) = reader.for_each(observer, |batch| {
-            all.checksum = all.checksum + hasher.of_query(&batch.query, &batch.labels);
-            for piece in self.predict_query(&batch.query)? {
-                all.answer = all.answer.take().into_iter().chain([piece]).reduce(Posteriors::followed_by);
-            }
-            all.unlabelled += batch.labels.iter().filter(|&&label| label == MISSING).count();
-            // A row without a class has the weight 0.
-            all.actual.extend(batch.labels.iter().map(|&label| if label == MISSING { 0 } else { label }));
-            all.weights.extend(batch.weights);
-            Ok(())
-        })?;
-        let Some(answer) = all.answer.filter(|_| all.weights.iter().any(|&weight| weight > 0.0)) else {
-            let cause = if rows == all.unlabelled { "no row has a class" } else { "every weight is zero" };
-            return Err(Error::invalid(cause).in_file(source.name()).advise("give it rows to score the model on"));
-        };
-        if all.unlabelled > 0 {
-            let cause = format!("left out {} without a class", counted(all.unlabelled, "row"));
-            warnings.push(Warning::new(WarningKind::Unlabelled, cause).in_file(source.name()));
+        let mut request = EvaluationRequest::default();
+        request.scale.positive = positive.map(str::to_owned);
+        self.evaluate_with(source, options, &request, observer)
+    }
+
+    /// The same with segments, a rival, or a scale for the grades.
+    pub fn evaluate_with(
+        &self,
+        source: &Source,
+        options: &ReadOptions,
+        request: &EvaluationRequest,
+        observer: &dyn Observer,
+    ) -> Result<Evaluation> {
+        let EvaluationRequest { scale, by, against, grades, approve } = request;
+        let event = self.event(scale.positive.as_deref())?;
+        let graded = event.filter(|_| self.model().schema().classes().len() == 2);
+        scale.check()?;
+        grades::check(grades, *approve)?;
+        if graded.is_none() && (approve.is_some() || !grades.is_empty()) {
+            return Err(Error::invalid("grades and cut-offs need a model of two classes"));
         }
-        let weighting = weight_column.as_ref().map_or_else(|| kind_of_own(&all.weights), |(_, kind)| *kind);
-        let squares = normalise(&mut all.weights, weighting);
-        let answered = Answered { actual: &all.actual, weights: Some(&all.weights), answer: &answer };
-        let mut evaluation = self.measured(answered, &squares, event);
-        evaluation.weights = weight_column;
-        evaluation.is_on_training_rows = self.0.seen.as_ref().is_some_and(|seen| seen.checksum == all.checksum);
-        warnings.extend(evaluation.is_on_training_rows.then(|| {
-            Warning::new(WarningKind::Method, "these are the model's training rows, which flatter it")
+        against.iter().try_for_each(|rival| rival::check_classes(self, rival))?;
+        let card = (scale.round || scale.cutoff.is_some()).then(|| self.points(scale)).transpose()?;
+        let source = &if against.is_some() { source.clone().repeatable()? } else { source.clone() };
+        let table = ScoredTable::read(self, (source, options), card.as_ref(), by.as_ref(), observer)?;
+        let context = |mut own: Evaluation, rows: usize| {
+            (own.rows, own.data, own.weights) = (rows, source.stem(), table.weight_column.clone());
+            own.card = card.as_ref().and_then(|points| Some((points.cutoff()?, scale.round)));
+            Evaluation { is_on_training_rows: table.is_on_training_rows, ..own }
+        };
+        let mut evaluation = context(self.measured(&table.rows, event), table.labelled);
+        evaluation.grading = graded.map(|event| {
+            let of_row = |row: usize| scale.score_at(table.rows.answer.probabilities(row)[event]);
+            let scores = table.scores.clone().unwrap_or_else(|| (0..table.rows.actual.len()).map(of_row).collect());
+            Grading::new(&table.rows, (&scores, event), scale, grades, *approve)
+        });
+        let of_segment = |(name, rows): &(String, Vec<usize>)| {
+            Some((name.clone(), context(self.measured(&table.rows.at(rows)?, event), rows.len())))
+        };
+        evaluation.by = by
+            .as_ref()
+            .map(|by| (by.column.clone(), segments(table.segments.par_iter().filter_map(of_segment).collect())));
+        let flattered = |whose: &str| {
+            Warning::new(WarningKind::Method, format_args!("these are the {whose} training rows, which flatter it"))
                 .in_file(source.name())
                 .advise("evaluate it on other rows, or run a study")
-        }));
-        (evaluation.data, evaluation.rows) = (source.stem(), rows - all.unlabelled);
+        };
+        let mut warnings = table.warnings.clone();
+        warnings.extend(table.is_on_training_rows.then(|| flattered("model's")));
+        if let Some(rival) = against {
+            let mut options = options.clone();
+            options.target.get_or_insert_with(|| self.model().schema().target().to_owned());
+            options.target = options.target.filter(|name| name != rival.model().schema().target());
+            let other = ScoredTable::read(rival, (source, &options), None, None, observer)?;
+            warnings.extend(other.is_on_training_rows.then(|| flattered("other model's")));
+            warnings.extend(Vec::from_iter(other.warnings.into_iter().filter(|new| !warnings.contains(new))));
+            evaluation.against = Some(Rivalry::new(&table.rows, &other.rows, rival.specs())?);
+        }
         warnings.extend(evaluation.one_class().map(|warning| warning.in_file(source.name())));
         Ok(Evaluation { warnings, ..evaluation })
     }
 
-    fn measured(&self, answered: Answered<'_>, squares: &[f64], event: Option<usize>) -> Evaluation {
+    fn measured(&self, rows: &ScoredRows, event: Option<usize>) -> Evaluation {
+        let (answered, squares) = (rows.answered(), &rows.squares[..]);
         let classes = self.model().schema().classes();
         let confusion = answered.confusion();
         let squared = Answered { weights: Some(squares), ..answered }.confusion();
@@ -171,8 +241,22 @@ impl SavedModel {
         };
         let blind_costs =
             |(costs, class): (Costs, usize)| costs.without_a_model(by_class[class].events() / by_class[class].rows());
+        let rates = event.map(|class| {
+            let (tally, flagged) =
+                (Tally::of(rows, class), [by_class[class].flagged(), squares_by_class[class].flagged()]);
+            Rates {
+                predicted: tally.predicted(),
+                observed: tally.observed(),
+                flagged: ValueWithInterval::rate(flagged, tally.rows),
+            }
+        });
         Evaluation {
-            model: format!("{} + {}", self.discretizer(), self.classifier()),
+            rates,
+            card: None,
+            grading: None,
+            by: None,
+            against: None,
+            model: self.specs(),
             trained_on: self.title().to_owned(),
             is_on_training_rows: false,
             weights: None,
@@ -208,6 +292,12 @@ impl Evaluation {
     pub(crate) fn figures(&self) -> impl Iterator<Item = (&'static str, &'static str, ValueWithInterval)> {
         let measures = self.measures.iter().map(|(measure, figure)| (measure.name(), measure.title(), *figure));
         measures.chain(self.cost.map(|cost| ("cost", "cost a row", cost)))
+    }
+
+    pub(crate) fn named_rates(&self) -> impl Iterator<Item = (&'static str, ValueWithInterval)> {
+        self.rates.into_iter().flat_map(|Rates { predicted, observed, flagged }| {
+            [("predicted_rate", ValueWithInterval::bare(predicted)), ("observed_rate", observed), ("flagged", flagged)]
+        })
     }
 
     /// The class with the most rows here, and its share of them.
