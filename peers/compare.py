@@ -79,6 +79,11 @@ def python() -> Iterator[Ratio]:
         yield Ratio(f"Python: {work}", "100,000 × 20", "scikit-learn", theirs, ours)
 
 
+def words() -> Iterator[Ratio]:
+    for work, theirs, ours in in_python("words.py"):
+        yield Ratio(f"Python: {work}", "50,000 texts", "scikit-learn", theirs, ours)
+
+
 def on_field_tables(work: str, rival: str, *arguments: str) -> Iterator[Ratio]:
     if not (ROOT / "data/field/adult.csv").exists():
         print(f"The field tables are absent, so {rival} is left out; see docs/accuracy.md.")
@@ -202,6 +207,7 @@ PARTS: dict[str, Callable[[], Iterator[Ratio | Figure | LongRow]]] = {
         rust,
         forest,
         python,
+        words,
         optbinning,
         catboost,
         arena,

@@ -32,8 +32,8 @@ def table(rows: int, seed: int) -> tuple[pd.DataFrame, Labels]:
     odds += np.tanh(x[:, 6] / (np.abs(x[:, 7]) + 0.3)) + x[:, 8:16] @ fixed.normal(0, 0.3, 8)
     odds += fixed.normal(0, 0.5, 8)[few] * (1 + x[:, 16]) + fixed.normal(0, 0.4, 60)[many]
     X = pd.DataFrame(x).add_prefix("x")
-    X["few"] = pd.Categorical.from_codes(few, [f"a{code}" for code in range(8)])
-    X["many"] = pd.Categorical.from_codes(many, [f"b{code}" for code in range(60)])
+    X["few"] = pd.Categorical.from_codes(few, pd.Index([f"a{code}" for code in range(8)]))
+    X["many"] = pd.Categorical.from_codes(many, pd.Index([f"b{code}" for code in range(60)]))
     return X, (odds + random.logistic(size=rows) > 0).astype(np.int64)
 
 

@@ -13,14 +13,18 @@ TARGET = Path(__file__).parent / "tabayes" / "_methods.py"
 
 # Names that are not just the spec's words with capitals.
 CLASS_NAMES = {"chimerge": "ChiMerge", "none": "NoBins", "kdb-ensemble": "KDBEnsemble", "optimal": "OptimalBins"}
+CLASS_NAMES |= {"multinomial": "MultinomialNB", "complement": "ComplementNB", "bernoulli": "BernoulliNB"}
 ACRONYMS = {"mdlp", "caim", "cacc", "pkid", "modl", "tan", "aode", "kdb"}
 # An estimator must be usable without arguments, so an option that a spec requires gets a default.
 REQUIRED = {("manual", "cuts"): "(0.0,)"}
-TYPES = {("additive", "pairs"): 'int | Literal["auto"]'}
+TYPES = {("additive", "pairs"): 'int | Literal["auto"]', ("bernoulli", "binarize"): "float | None"}
 BASES = {
     "additive": "BoostedClassifier",
     "auto": "BoostedClassifier",
-    "naive-bayes": "CountingClassifier",
+    "naive-bayes": "NaiveClassifier",
+    "multinomial": "SparseClassifier",
+    "complement": "SparseClassifier",
+    "bernoulli": "SparseClassifier",
     "weighted-naive-bayes": "Tabulated",
     "scorecard": "RegressionClassifier",
 }
@@ -31,8 +35,9 @@ Parameter = tuple[str, str, str, str]
 READING: list[Parameter] = [
     ("categorical", "Names", "None", "columns to read as categories even if they hold numbers"),
     ("numeric", "Names", "None", "columns to read as numbers even if they look like codes"),
+    ("text", "Names", "None", "columns to read as words; by default those that look like sentences"),
     ("ignore", "Names", "None", "columns to leave out"),
-    ("use", "Names", "None", "columns to use although they look like IDs or free text"),
+    ("use", "Names", "None", "columns to use although they look like IDs or names"),
     (
         "weights",
         "Weights",
@@ -71,6 +76,13 @@ OF_NAIVE_BAYES: list[Parameter] = [
     ("priors", "Priors", "None", "the classes' prior probabilities, by label or in the order of `classes_`"),
     ("preset", "str | None", "None", 'the conventions of a source, such as "weka", in place of the options above'),
 ]
+OF_BASES: dict[str, list[Parameter]] = {
+    "NaiveClassifier": OF_NAIVE_BAYES,
+    "SparseClassifier": [
+        ("class_prior", "Priors", "None", "the classes' prior probabilities, in the order of `classes_`"),
+        ("force_alpha", "bool", "True", "whether an alpha between 0 and 1e-10 stays as it is"),
+    ],
+}
 
 HEAD = '''"""A class for each method. Written by `python/generate.py` from the engine's table of specs: do not edit."""
 
@@ -84,9 +96,9 @@ from ._base import File, Names, Option, Special, Tokens, Weights
 from ._classifier import Classifier, Threshold
 from ._discretizer import Discretizer, Encoding
 from ._factors import RegressionClassifier, Tabulated
-from ._incremental import CountingClassifier
 from ._labels import ClassWeight
-from ._naive import Priors
+from ._naive import NaiveClassifier, Priors
+from ._sparse import SparseClassifier
 '''
 
 
@@ -95,8 +107,8 @@ def class_name(spec: str) -> str:
 
 
 def parameter(method: str, option: dict[str, Any]) -> Parameter:
-    if option["choices"] == ["false", "true"]:
-        kind, default = "bool", "False"
+    if sorted(option["choices"] or []) == ["false", "true"]:
+        kind, default = "bool", option["default"].title()
     elif option["choices"]:
         kind, default = f"Literal[{', '.join(map(json.dumps, option['choices']))}]", json.dumps(option["default"])
     elif option["default"] is None:
@@ -112,7 +124,7 @@ def sentence(phrase: str, indent: str) -> str:
 
 def source_of(method: dict[str, Any], base: str, shared: list[Parameter]) -> str:
     own = [parameter(method["name"], option) for option in method["options"]]
-    shared = OF_NAIVE_BAYES + shared if method["name"] == "naive-bayes" else shared
+    shared = OF_BASES.get(BASES.get(method["name"], base), []) + shared
     parameters = own + [each for each in shared if all(each[0] != name for name, *_ in own)] + STATED + READING
     keys = {name: option["key"] for (name, *_), option in zip(own, method["options"], strict=True)}
     paper = f"\n\n    {method['paper']}." if method["paper"] else ""

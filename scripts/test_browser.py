@@ -159,6 +159,18 @@ def test_a_number_is_sent_as_typed(serve):
     expect(page.locator("#value-error")).to_be_empty()
 
 
+def test_a_text_is_marked_and_its_markup_stays_text(page):
+    upload(page, "inbox.csv", (Path(__file__).parents[1] / "data/messages/inbox.csv").read_text())
+    typed = 'Claim your prize <img src=x onerror="window.hacked=1">\n</p><b>now</b>'
+    page.locator("textarea").fill(typed)
+    expect(page.locator("#predicted")).to_have_text("spam")
+    expect(page.locator(".marked mark.for").first).to_contain_text("Claim")
+    expect(page.locator(".marked")).to_contain_text('<img src=x onerror="window.hacked=1">')
+    assert page.locator("#answer img, #answer b").count() == 0
+    page.locator("textarea").fill("zebra okapi")
+    expect(page.locator(".novel").last).to_contain_text("knows none of its words")
+
+
 def test_a_date_is_typed(page):
     upload(page, "days.csv", "day,class\n" + "2020-01-05,old\n2020-02-05,old\n2024-01-05,new\n2024-03-05,new\n" * 4)
     for text, age in [("2020-01-20", "old"), ("2024-02-01", "new")]:

@@ -60,6 +60,7 @@ class Method(BaseEstimator):  # type: ignore[misc]
 
     categorical: Names
     numeric: Names
+    text: Names
     ignore: Names
     use: Names
     weights: Weights
@@ -125,7 +126,7 @@ class Method(BaseEstimator):  # type: ignore[misc]
         return 1
 
     def _reading(self) -> dict[str, Any]:
-        keys = ("categorical", "numeric", "ignore", "use", "not_missing", "decimal", "dates")
+        keys = ("categorical", "numeric", "text", "ignore", "use", "not_missing", "decimal", "dates")
         named_alike = {key: getattr(self, key) for key in keys}
         return named_alike | {"missing": self.missing_values}
 
@@ -195,6 +196,8 @@ class Method(BaseEstimator):  # type: ignore[misc]
 
     def _query(self, X: Any) -> Table:
         self._fitted()
+        if isinstance(X, str) and " " in X and len(self._columns) == 1 and not os.path.exists(X):
+            raise FileNotFoundError(f"there is no file {X[:40]!r}; to classify one text, put it in a list")
         return _tables.from_path(X) if _tables.is_path(X) else _tables.named(*self._matched(X))
 
     def _matched(self, X: Any) -> tuple[_tables.Cells, list[str], list[int]]:
@@ -223,7 +226,7 @@ class Method(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
@@ -248,7 +251,7 @@ class Method(BaseEstimator):  # type: ignore[misc]
             self._adopt(state["_model"], state["_labels"])
 
     def _html(self) -> str:
-        return page("\n".join([repr(self), *self._model.facts()["decision"]]), self._model.tables())
+        return page("\n".join([repr(self), *self._fitted().facts()["decision"]]), self._fitted().tables())
 
     def _repr_html_(self) -> str:
         return self._html() if self.__sklearn_is_fitted__() else page(f"{self!r}, not fitted yet", [])
@@ -270,7 +273,8 @@ def from_spec(spec: str, **further: Any) -> Any:
     for key in options:
         if key not in keywords:
             raise ValueError(f"{name} has no option {key!r}; it has {', '.join(keywords) or 'none'}")
-    options = {key: value == "true" if key == "compact" else value for key, value in options.items()}
+    flags = {key for key in options if isinstance(_defaults(_BY_NAME[name])[keywords[key]], bool)}
+    options = {key: value == "true" if key in flags else value for key, value in options.items()}
     return _BY_NAME[name](**{keywords[key]: value for key, value in options.items()}, **further)
 
 

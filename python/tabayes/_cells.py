@@ -156,7 +156,8 @@ def add_any(columns: Columns, name: str, values: Any) -> None:
 def add_series(columns: Columns, name: str, series: pd.Series[Any]) -> None:
     dtype = series.dtype
     if isinstance(dtype, pd.SparseDtype):
-        raise TypeError(f"column {name!r} is sparse, and sparse data is not supported; use .sparse.to_dense()")
+        add_series(columns, name, pd.Series(np.asarray(series)))
+        return
     if getattr(dtype, "storage", None) == "python" and columns.texts(name, np.asarray(series.array, dtype=object)):
         return
     if isinstance(dtype, np.dtype):

@@ -24,7 +24,7 @@ from ._tables import Labelled
 _Self = TypeVar("_Self", bound="Classifier")
 
 _OF_THE_CLASSIFIER: tuple[str, ...] = ("categorical", "numeric", "ignore", "use", "missing_values", "not_missing")
-_OF_THE_CLASSIFIER += ("decimal", "dates", "weights", "positive")
+_OF_THE_CLASSIFIER += ("text", "decimal", "dates", "weights", "positive")
 
 _LEAST_LOG = -1e30
 
@@ -75,11 +75,14 @@ class Classifier(ClassifierMixin, Explaining):  # type: ignore[misc]
 
     def _adopt(self, model: Model, labels: NDArray[Any] | None = None) -> None:
         super()._adopt(model, labels)
+        self._sort_classes()
+        self.threshold_ = model.threshold()
+
+    def _sort_classes(self) -> None:
         # The engine sorts the classes as text, and scikit-learn by value.
         is_mixed = len({isinstance(label, str) for label in self._labels}) > 1
         self._order = np.arange(len(self._labels)) if is_mixed else np.argsort(self._labels, kind="stable")
         self.classes_ = self._labels[self._order]
-        self.threshold_ = model.threshold()
 
     def set_params(self: _Self, **params: Any) -> _Self:
         """As in scikit-learn. `discretizer__alpha` and the like also reach into a discretizer given as a spec."""

@@ -20,7 +20,7 @@ Rows = NDArray[np.integer[Any]]
 
 # With any other key, such as `missing`, the study's cells are no longer those of the user's table.
 _KEEP_THE_CELLS = {"name", "path", "target", "ignore", "weight", "group", "time", "folds", "positive", "published"}
-_KEEP_THE_CELLS |= {"split_copies", "count", "use"}
+_KEEP_THE_CELLS |= {"split_copies", "count", "use", "text"}
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,10 @@ class Dataset:
         outline = study.outline(name)
         labels, unlabelled = outline["labels"], outline["unlabelled"]
         positions = np.delete(np.arange(len(labels) + len(unlabelled)), unlabelled)
-        X = self._own_attributes(outline["attributes"])
+        # Most estimators cannot take a text, so they get only those that were asked for.
+        withheld = [] if "text" in self.keys else outline["texts"]
+        attributes = [name for name in outline["attributes"] if name not in withheld] or outline["attributes"]
+        X = self._own_attributes(attributes)
         if self.labelled is not None:
             classes = self.labelled.labels.typed(outline["classes"])
         elif X is not None:
@@ -152,7 +155,7 @@ class Dataset:
         else:
             classes = np.array(outline["classes"])
         if X is None:
-            X, positions = _rebuilt(study.cells(name)), np.arange(len(labels))
+            X, positions = _rebuilt(study.cells(name))[attributes], np.arange(len(labels))
         return Sample(X, positions, labels, classes, outline["weights"], outline["are_counts"])
 
     def _own_attributes(self, attributes: list[str]) -> Any:

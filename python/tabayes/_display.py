@@ -59,6 +59,16 @@ class Plot:
         return page("", [], self.svg)
 
 
+def _marked(text: dict[str, Any]) -> str:
+    def shown(piece: dict[str, Any]) -> str:
+        words, odds = html.escape(piece["text"]), piece["log_odds"]
+        style = f"color:inherit;background:{'#0072b244' if (odds or 0) > 0 else '#e69f0055'}"
+        return words if odds is None else f'<mark style="{style}">{words}<sup>{odds:+.1f}</sup></mark>'
+
+    pieces = "".join(map(shown, text["pieces"]))
+    return f"<p><b>{html.escape(text['column'])}</b>: {pieces}<br><small>{html.escape(text['meaning'])}</small></p>"
+
+
 @dataclass(frozen=True, repr=False)
 class Explanation:
     """The arithmetic behind one prediction. `scores` and `posterior` are by label."""
@@ -70,13 +80,16 @@ class Explanation:
     _method: str = field(compare=False)
     _shown: dict[str, Any] = field(compare=False)
     _tables: Sequence[Shown] = field(compare=False)
+    texts: list[dict[str, Any]] = field(default_factory=list)
+    """For each text: its `column`, its `pieces` with what each marked word adds, and its strongest `words`."""
 
     def waterfall(self) -> Plot:
         """The row's contributions, on the way from the average training row's log odds to its own."""
         return Plot(self._shown["waterfall"])
 
     def __repr__(self) -> str:
-        return "\n".join([*(text for _, text, *_ in self._tables), f"{self._shown['verdict']} {self._method}"])
+        tables = (text for _, text, *_ in self._tables)
+        return "\n".join([*self._shown["lines"], *tables, f"{self._shown['verdict']} {self._method}"])
 
     def _chart(self, likeliest: Sequence[Any]) -> str:
         if not self._shown["bars"]:
@@ -97,6 +110,7 @@ class Explanation:
         chances = ", and ".join(f"{self.posterior[label]:.4g} for {label}" for label in likeliest)
         *working, result = self._tables
         parts = [
+            *map(_marked, self.texts),
             self._chart(likeliest),
             *(_section(own, at > 0 or not self._shown["is_by_hand"], "The factors") for at, own in enumerate(working)),
             _section((*result[:3], self._method), not self._shown["is_by_hand"] or len(labels) > 6, "The scores"),

@@ -54,6 +54,17 @@ class Explaining(Deciding):
         sizes = np.array([by_name.get(name_as_read(name), 0.0) for name in self._columns], dtype=np.float64)
         return sizes / (float(sizes.sum()) or 1.0)
 
+    def top_words(self, n: int = 10) -> pd.DataFrame:
+        """For each `column` of text and each `class`, the `n` words that count most, with their `rows` in training.
+
+        A word's `lead` is what it adds to its class's log score, less the most that it adds to another's.
+        """
+        if n < 1:
+            raise ValueError("n counts the words, and must be at least 1")
+        found, labels = Explainer(self._fitted()).words(n), self._labels.tolist()
+        rows = [(column, labels[at], *figures) for column, at, *figures in found]
+        return pd.DataFrame(rows, columns=["column", "class", "word", "rows", "lead"])
+
     def explain(self, X: Any, row: int = 0) -> Explanation:
         """The arithmetic behind the prediction for one row of `X`, by its position from 0."""
         if row < 0:
@@ -66,7 +77,9 @@ class Explaining(Deciding):
             {label[name]: value for name, value in figures[key].items()} for key in ("scores", "posterior")
         )
         shown = figures["method"], figures["shown"], tables
-        return Explanation(label[figures["predicted"]], scores, posterior, figures["parts"], *shown)
+        return Explanation(
+            label[figures["predicted"]], scores, posterior, figures["parts"], *shown, figures.get("texts", [])
+        )
 
     def _drawn_on(self, X: Any) -> Table | None:
         return None if X is None else self._query(X)

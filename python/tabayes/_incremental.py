@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _dask, _native
+from ._classifier import Classifier
 from ._labels import Labels
-from ._naive import NaiveClassifier
 from ._native import Model
 
 _Self = TypeVar("_Self", bound="CountingClassifier")
@@ -40,7 +40,7 @@ def _sum(pieces: Iterable[Piece | None], deciding_as: Model | None = None) -> Pi
     return model, _labels_of(model, [(model.classes(), labels) for model, labels in present])
 
 
-class CountingClassifier(NaiveClassifier):
+class CountingClassifier(Classifier):
     """A classifier whose model is a sum of counts."""
 
     def _piece(self) -> Piece:
@@ -77,6 +77,9 @@ class CountingClassifier(NaiveClassifier):
         # The work is done on a copy, so that a refusal changes nothing.
         grown = copy.copy(self)
         if self.__sklearn_is_fitted__():
+            if self._fitted().has_lost_words():
+                cause = "the model was stored without its rare words, so their counts start again"
+                warnings.warn(f"{cause}; store it after many rows, not few", _native.TabayesWarning, stacklevel=2)
             grown._model = _native.widened(self._fitted(), self._query(X), self._work())
             grown._adopt(*(_sum([grown._piece(), grown._recount(X, y, sample_weight)]) or self._piece()))
         else:
@@ -97,14 +100,16 @@ class CountingClassifier(NaiveClassifier):
 
 
 def merge(models: Iterable[_Self]) -> _Self:
-    """The `NaiveBayes` of all these models' rows together. They must have the same columns, options and bins.
+    """The naive Bayes of all these models' rows together. They must have the same columns, options and bins.
 
     Classes and categories are matched by name. The parameters, the threshold and the class shares are the first's.
     """
     given = list(models)
     for model in given:
         if not isinstance(model, CountingClassifier):
-            raise TypeError(f"only NaiveBayes is a sum of counts, and {type(model).__name__} cannot be merged")
+            raise TypeError(
+                f"only NaiveBayes, MultinomialNB and their like are sums of counts, and {type(model).__name__} cannot be merged"
+            )
     piece = _sum(model._piece() for model in given)
     if piece is None:
         raise ValueError("there is no model to merge; give at least one")

@@ -10,9 +10,9 @@ from ._base import File, Names, Option, Special, Tokens, Weights
 from ._classifier import Classifier, Threshold
 from ._discretizer import Discretizer, Encoding
 from ._factors import RegressionClassifier, Tabulated
-from ._incremental import CountingClassifier
 from ._labels import ClassWeight
-from ._naive import Priors
+from ._naive import NaiveClassifier, Priors
+from ._sparse import SparseClassifier
 
 
 __all__ = [
@@ -20,10 +20,12 @@ __all__ = [
     "Additive",
     "Ameva",
     "Auto",
+    "BernoulliNB",
     "CACC",
     "CAIM",
     "Chi2",
     "ChiMerge",
+    "ComplementNB",
     "EqualFrequency",
     "EqualWidth",
     "ExtendedChi2",
@@ -34,6 +36,7 @@ __all__ = [
     "Majority",
     "Manual",
     "ModifiedChi2",
+    "MultinomialNB",
     "NaiveBayes",
     "NoBins",
     "OneR",
@@ -72,10 +75,12 @@ class ChiMerge(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -106,6 +111,7 @@ class ChiMerge(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -125,6 +131,7 @@ class ChiMerge(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -156,10 +163,12 @@ class MDLP(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -187,6 +196,7 @@ class MDLP(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -203,6 +213,7 @@ class MDLP(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -236,10 +247,12 @@ class CAIM(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -268,6 +281,7 @@ class CAIM(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -285,6 +299,7 @@ class CAIM(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -318,10 +333,12 @@ class CACC(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -350,6 +367,7 @@ class CACC(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -367,6 +385,7 @@ class CACC(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -400,10 +419,12 @@ class Ameva(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -432,6 +453,7 @@ class Ameva(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -449,6 +471,7 @@ class Ameva(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -482,10 +505,12 @@ class Chi2(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -514,6 +539,7 @@ class Chi2(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -531,6 +557,7 @@ class Chi2(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -560,10 +587,12 @@ class ModifiedChi2(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -590,6 +619,7 @@ class ModifiedChi2(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -605,6 +635,7 @@ class ModifiedChi2(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -634,10 +665,12 @@ class ExtendedChi2(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -664,6 +697,7 @@ class ExtendedChi2(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -679,6 +713,7 @@ class ExtendedChi2(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -724,10 +759,12 @@ class OptimalBins(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -772,6 +809,7 @@ class OptimalBins(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -795,6 +833,7 @@ class OptimalBins(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -824,10 +863,12 @@ class MODL(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -854,6 +895,7 @@ class MODL(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -869,6 +911,7 @@ class MODL(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -900,10 +943,12 @@ class OneR(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -931,6 +976,7 @@ class OneR(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -947,6 +993,7 @@ class OneR(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -980,10 +1027,12 @@ class EqualWidth(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1013,6 +1062,7 @@ class EqualWidth(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1030,6 +1080,7 @@ class EqualWidth(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1063,10 +1114,12 @@ class EqualFrequency(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1096,6 +1149,7 @@ class EqualFrequency(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1113,6 +1167,7 @@ class EqualFrequency(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1144,10 +1199,12 @@ class PKID(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1176,6 +1233,7 @@ class PKID(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1192,6 +1250,7 @@ class PKID(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1221,10 +1280,12 @@ class Manual(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1253,6 +1314,7 @@ class Manual(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1269,6 +1331,7 @@ class Manual(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1296,10 +1359,12 @@ class NoBins(Discretizer):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1327,6 +1392,7 @@ class NoBins(Discretizer):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1342,6 +1408,7 @@ class NoBins(Discretizer):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1352,7 +1419,7 @@ class NoBins(Discretizer):
         self.n_jobs = n_jobs
 
 
-class NaiveBayes(CountingClassifier):
+class NaiveBayes(NaiveClassifier):
     """`naive-bayes`: attributes are independent given the class.
 
     Mitchell (1997); John and Langley (1995) for kernels.
@@ -1403,10 +1470,12 @@ class NaiveBayes(CountingClassifier):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1459,6 +1528,7 @@ class NaiveBayes(CountingClassifier):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1490,6 +1560,7 @@ class NaiveBayes(CountingClassifier):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1547,10 +1618,12 @@ class WeightedNaiveBayes(Tabulated):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1601,6 +1674,7 @@ class WeightedNaiveBayes(Tabulated):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1630,6 +1704,369 @@ class WeightedNaiveBayes(Tabulated):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
+        self.ignore = ignore
+        self.use = use
+        self.weights = weights
+        self.missing_values = missing_values
+        self.not_missing = not_missing
+        self.decimal = decimal
+        self.dates = dates
+        self.n_jobs = n_jobs
+
+
+class MultinomialNB(SparseClassifier):
+    """`multinomial`: naive Bayes on counts, as of words.
+
+    McCallum and Nigam (1998).
+
+    Parameters
+    ----------
+    alpha : default=1
+        What is added to every count.
+    fit_prior : default=True
+        The prior is the class frequencies, and not uniform.
+    min_rows : default=5
+        A word of a text from fewer training rows is not stored.
+    class_prior : default=None
+        The classes' prior probabilities, in the order of `classes_`.
+    force_alpha : default=True
+        Whether an alpha between 0 and 1e-10 stays as it is.
+    discretizer : default=None
+        How numbers are cut; None is the default, and "none" no bins.
+    column_discretizers : default=None
+        Other discretizers for single columns.
+    random_state : default=1
+        The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default 1, True or yes, or else the rarer.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
+    class_weight : default=None
+        Factors of the rows' weights by label, or "balanced", as in scikit-learn.
+    special : default=None
+        Values with bins of their own: {"income": [-999]}, or a list for all numbers.
+    bins_file : default=None
+        A file of cuts and groups to use, as `save_bins` writes it.
+    categorical : default=None
+        Columns to read as categories even if they hold numbers.
+    numeric : default=None
+        Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
+    ignore : default=None
+        Columns to leave out.
+    use : default=None
+        Columns to use although they look like IDs or names.
+    weights : default="relative"
+        What `sample_weight` holds: weights whose scale changes nothing, or "counts".
+    missing_values : default=None
+        Further cells of X that mean no value, such as -999.
+    not_missing : default=None
+        Words such as "NA" to read as ordinary values.
+    decimal : default=None
+        The decimal mark of numbers that are text: "." or ",".
+    dates : default=None
+        The order in dates that are text, such as 03/04/2026: "dmy", "mdy" or "ymd".
+    n_jobs : default=None
+        Threads; None is one, and -1 is one for each core.
+    """
+
+    _name = "multinomial"
+    _keys: ClassVar = {"alpha": "alpha", "fit_prior": "fit-prior", "min_rows": "min-rows"}
+
+    def __init__(
+        self,
+        *,
+        alpha: float = 1,
+        fit_prior: bool = True,
+        min_rows: float = 5,
+        class_prior: Priors = None,
+        force_alpha: bool = True,
+        discretizer: Discretizer | str | None = None,
+        column_discretizers: Mapping[str, Discretizer | str] | None = None,
+        random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
+        class_weight: ClassWeight = None,
+        special: Special = None,
+        bins_file: File = None,
+        categorical: Names = None,
+        numeric: Names = None,
+        text: Names = None,
+        ignore: Names = None,
+        use: Names = None,
+        weights: Weights = "relative",
+        missing_values: Tokens = None,
+        not_missing: Tokens = None,
+        decimal: str | None = None,
+        dates: str | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.alpha = alpha
+        self.fit_prior = fit_prior
+        self.min_rows = min_rows
+        self.class_prior = class_prior
+        self.force_alpha = force_alpha
+        self.discretizer = discretizer
+        self.column_discretizers = column_discretizers
+        self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
+        self.class_weight = class_weight
+        self.special = special
+        self.bins_file = bins_file
+        self.categorical = categorical
+        self.numeric = numeric
+        self.text = text
+        self.ignore = ignore
+        self.use = use
+        self.weights = weights
+        self.missing_values = missing_values
+        self.not_missing = not_missing
+        self.decimal = decimal
+        self.dates = dates
+        self.n_jobs = n_jobs
+
+
+class ComplementNB(SparseClassifier):
+    """`complement`: the same from the counts outside each class, for classes of unequal size.
+
+    Rennie et al. (2003).
+
+    Parameters
+    ----------
+    alpha : default=1
+        What is added to every count.
+    fit_prior : default=True
+        The prior is the class frequencies, and not uniform.
+    norm : default=False
+        Divide each class's weights by their sum.
+    min_rows : default=5
+        A word of a text from fewer training rows is not stored.
+    class_prior : default=None
+        The classes' prior probabilities, in the order of `classes_`.
+    force_alpha : default=True
+        Whether an alpha between 0 and 1e-10 stays as it is.
+    discretizer : default=None
+        How numbers are cut; None is the default, and "none" no bins.
+    column_discretizers : default=None
+        Other discretizers for single columns.
+    random_state : default=1
+        The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default 1, True or yes, or else the rarer.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
+    class_weight : default=None
+        Factors of the rows' weights by label, or "balanced", as in scikit-learn.
+    special : default=None
+        Values with bins of their own: {"income": [-999]}, or a list for all numbers.
+    bins_file : default=None
+        A file of cuts and groups to use, as `save_bins` writes it.
+    categorical : default=None
+        Columns to read as categories even if they hold numbers.
+    numeric : default=None
+        Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
+    ignore : default=None
+        Columns to leave out.
+    use : default=None
+        Columns to use although they look like IDs or names.
+    weights : default="relative"
+        What `sample_weight` holds: weights whose scale changes nothing, or "counts".
+    missing_values : default=None
+        Further cells of X that mean no value, such as -999.
+    not_missing : default=None
+        Words such as "NA" to read as ordinary values.
+    decimal : default=None
+        The decimal mark of numbers that are text: "." or ",".
+    dates : default=None
+        The order in dates that are text, such as 03/04/2026: "dmy", "mdy" or "ymd".
+    n_jobs : default=None
+        Threads; None is one, and -1 is one for each core.
+    """
+
+    _name = "complement"
+    _keys: ClassVar = {"alpha": "alpha", "fit_prior": "fit-prior", "norm": "norm", "min_rows": "min-rows"}
+
+    def __init__(
+        self,
+        *,
+        alpha: float = 1,
+        fit_prior: bool = True,
+        norm: bool = False,
+        min_rows: float = 5,
+        class_prior: Priors = None,
+        force_alpha: bool = True,
+        discretizer: Discretizer | str | None = None,
+        column_discretizers: Mapping[str, Discretizer | str] | None = None,
+        random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
+        class_weight: ClassWeight = None,
+        special: Special = None,
+        bins_file: File = None,
+        categorical: Names = None,
+        numeric: Names = None,
+        text: Names = None,
+        ignore: Names = None,
+        use: Names = None,
+        weights: Weights = "relative",
+        missing_values: Tokens = None,
+        not_missing: Tokens = None,
+        decimal: str | None = None,
+        dates: str | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.alpha = alpha
+        self.fit_prior = fit_prior
+        self.norm = norm
+        self.min_rows = min_rows
+        self.class_prior = class_prior
+        self.force_alpha = force_alpha
+        self.discretizer = discretizer
+        self.column_discretizers = column_discretizers
+        self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
+        self.class_weight = class_weight
+        self.special = special
+        self.bins_file = bins_file
+        self.categorical = categorical
+        self.numeric = numeric
+        self.text = text
+        self.ignore = ignore
+        self.use = use
+        self.weights = weights
+        self.missing_values = missing_values
+        self.not_missing = not_missing
+        self.decimal = decimal
+        self.dates = dates
+        self.n_jobs = n_jobs
+
+
+class BernoulliNB(SparseClassifier):
+    """`bernoulli`: naive Bayes on whether each word or count is there.
+
+    McCallum and Nigam (1998).
+
+    Parameters
+    ----------
+    alpha : default=1
+        What is added to every count.
+    fit_prior : default=True
+        The prior is the class frequencies, and not uniform.
+    binarize : default=0
+        A count above this is there; none for 0 and 1 as they are.
+    min_rows : default=5
+        A word of a text from fewer training rows is not stored.
+    class_prior : default=None
+        The classes' prior probabilities, in the order of `classes_`.
+    force_alpha : default=True
+        Whether an alpha between 0 and 1e-10 stays as it is.
+    discretizer : default=None
+        How numbers are cut; None is the default, and "none" no bins.
+    column_discretizers : default=None
+        Other discretizers for single columns.
+    random_state : default=1
+        The seed of whatever it draws at random.
+    positive : default=None
+        The class that is the event; by default 1, True or yes, or else the rarer.
+    threshold : default=None
+        A probability, or an aim: "f1", {"recall": 0.8} or {"fn": 5, "fp": 1}.
+    class_shares : default=None
+        True shares by label, where y was sampled by class.
+    class_weight : default=None
+        Factors of the rows' weights by label, or "balanced", as in scikit-learn.
+    special : default=None
+        Values with bins of their own: {"income": [-999]}, or a list for all numbers.
+    bins_file : default=None
+        A file of cuts and groups to use, as `save_bins` writes it.
+    categorical : default=None
+        Columns to read as categories even if they hold numbers.
+    numeric : default=None
+        Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
+    ignore : default=None
+        Columns to leave out.
+    use : default=None
+        Columns to use although they look like IDs or names.
+    weights : default="relative"
+        What `sample_weight` holds: weights whose scale changes nothing, or "counts".
+    missing_values : default=None
+        Further cells of X that mean no value, such as -999.
+    not_missing : default=None
+        Words such as "NA" to read as ordinary values.
+    decimal : default=None
+        The decimal mark of numbers that are text: "." or ",".
+    dates : default=None
+        The order in dates that are text, such as 03/04/2026: "dmy", "mdy" or "ymd".
+    n_jobs : default=None
+        Threads; None is one, and -1 is one for each core.
+    """
+
+    _name = "bernoulli"
+    _keys: ClassVar = {"alpha": "alpha", "fit_prior": "fit-prior", "binarize": "binarize", "min_rows": "min-rows"}
+
+    def __init__(
+        self,
+        *,
+        alpha: float = 1,
+        fit_prior: bool = True,
+        binarize: float | None = 0,
+        min_rows: float = 5,
+        class_prior: Priors = None,
+        force_alpha: bool = True,
+        discretizer: Discretizer | str | None = None,
+        column_discretizers: Mapping[str, Discretizer | str] | None = None,
+        random_state: int | None = 1,
+        positive: Option = None,
+        threshold: Threshold = None,
+        class_shares: Mapping[Any, float] | None = None,
+        class_weight: ClassWeight = None,
+        special: Special = None,
+        bins_file: File = None,
+        categorical: Names = None,
+        numeric: Names = None,
+        text: Names = None,
+        ignore: Names = None,
+        use: Names = None,
+        weights: Weights = "relative",
+        missing_values: Tokens = None,
+        not_missing: Tokens = None,
+        decimal: str | None = None,
+        dates: str | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.alpha = alpha
+        self.fit_prior = fit_prior
+        self.binarize = binarize
+        self.min_rows = min_rows
+        self.class_prior = class_prior
+        self.force_alpha = force_alpha
+        self.discretizer = discretizer
+        self.column_discretizers = column_discretizers
+        self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.class_shares = class_shares
+        self.class_weight = class_weight
+        self.special = special
+        self.bins_file = bins_file
+        self.categorical = categorical
+        self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1673,10 +2110,12 @@ class TAN(Classifier):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1710,6 +2149,7 @@ class TAN(Classifier):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1732,6 +2172,7 @@ class TAN(Classifier):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1773,10 +2214,12 @@ class AODE(Classifier):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1809,6 +2252,7 @@ class AODE(Classifier):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1830,6 +2274,7 @@ class AODE(Classifier):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1873,10 +2318,12 @@ class KDB(Classifier):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -1910,6 +2357,7 @@ class KDB(Classifier):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -1932,6 +2380,7 @@ class KDB(Classifier):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -1979,10 +2428,12 @@ class KDBEnsemble(Classifier):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -2018,6 +2469,7 @@ class KDBEnsemble(Classifier):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -2042,6 +2494,7 @@ class KDBEnsemble(Classifier):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -2087,10 +2540,12 @@ class Additive(BoostedClassifier):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -2125,6 +2580,7 @@ class Additive(BoostedClassifier):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -2148,6 +2604,7 @@ class Additive(BoostedClassifier):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -2191,10 +2648,12 @@ class Auto(BoostedClassifier):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -2229,6 +2688,7 @@ class Auto(BoostedClassifier):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -2252,6 +2712,7 @@ class Auto(BoostedClassifier):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -2303,10 +2764,12 @@ class Scorecard(RegressionClassifier):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -2352,6 +2815,7 @@ class Scorecard(RegressionClassifier):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -2378,6 +2842,7 @@ class Scorecard(RegressionClassifier):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights
@@ -2415,10 +2880,12 @@ class Majority(Classifier):
         Columns to read as categories even if they hold numbers.
     numeric : default=None
         Columns to read as numbers even if they look like codes.
+    text : default=None
+        Columns to read as words; by default those that look like sentences.
     ignore : default=None
         Columns to leave out.
     use : default=None
-        Columns to use although they look like IDs or free text.
+        Columns to use although they look like IDs or names.
     weights : default="relative"
         What `sample_weight` holds: weights whose scale changes nothing, or "counts".
     missing_values : default=None
@@ -2450,6 +2917,7 @@ class Majority(Classifier):
         bins_file: File = None,
         categorical: Names = None,
         numeric: Names = None,
+        text: Names = None,
         ignore: Names = None,
         use: Names = None,
         weights: Weights = "relative",
@@ -2470,6 +2938,7 @@ class Majority(Classifier):
         self.bins_file = bins_file
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.use = use
         self.weights = weights

@@ -7,33 +7,43 @@ from typing import Any
 
 import numpy as np
 
-from ._base import class_name
+from ._cells import text_of
 from ._factors import Tabulated
+from ._incremental import CountingClassifier
+from ._labels import Labels
 from ._requests import FitRequest
 from ._tables import Labelled
 
 Priors = Mapping[Any, float] | Iterable[float] | None
 
 
-class NaiveClassifier(Tabulated):
+def prior_shares(priors: Priors, keyword: str, labels: Labels | None) -> dict[str, float]:
+    """By class name, from shares by label or in the order of the sorted labels."""
+    name = text_of if labels is None else labels.name_of
+    if isinstance(priors, Mapping):
+        return {name(label): float(share) for label, share in priors.items()}
+    shares = np.asarray(priors, dtype=np.float64).ravel().tolist()
+    values = range(len(shares)) if labels is None else np.sort(labels.values)
+    if len(values) != len(shares):
+        raise ValueError(f"{keyword} has {len(shares)} numbers and y has {len(values)} classes; give one for each")
+    return {name(label): share for label, share in zip(values, shares, strict=True)}
+
+
+def state_priors(request: FitRequest, priors: Priors, keyword: str, given: Labelled | None) -> None:
+    if priors is None:
+        return
+    if request.class_shares:
+        raise ValueError(f"{keyword} and class_shares both replace the class frequencies; give one")
+    request.class_shares = prior_shares(priors, keyword, None if given is None else given.labels)
+
+
+class NaiveClassifier(Tabulated, CountingClassifier):
     preset: str | None
     priors: Priors
 
-    def _prior_shares(self, given: Labelled | None) -> dict[str, float]:
-        if self.class_shares is not None:
-            raise ValueError("priors and class_shares both replace the class frequencies; give one")
-        if isinstance(self.priors, Mapping):
-            return {class_name(label, given): float(share) for label, share in self.priors.items()}
-        shares = np.asarray(self.priors, dtype=np.float64).ravel().tolist()
-        labels = range(len(shares)) if given is None else np.sort(given.labels.values)
-        if len(labels) != len(shares):
-            raise ValueError(f"priors has {len(shares)} numbers and y has {len(labels)} classes; give one for each")
-        return {class_name(label, given): share for label, share in zip(labels, shares, strict=True)}
-
     def _request(self, given: Labelled | None = None) -> FitRequest:
         request = super()._request(given)
-        if self.priors is not None:
-            request.class_shares = self._prior_shares(given)
+        state_priors(request, self.priors, "priors", given)
         if self.preset is not None:
             if request.classifier != "naive-bayes":
                 raise ValueError(f"a preset decides the options of {request.classifier}; give it or them, not both")

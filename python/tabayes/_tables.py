@@ -21,6 +21,8 @@ from ._native import Columns, Table, name_as_read
 from ._work import warn
 
 BY = "(group)"
+# As doubles, so many take 1.6 GB.
+_MOST_SPARSE_CELLS = 200_000_000
 
 
 def is_path(X: object) -> bool:
@@ -42,12 +44,33 @@ def check_paired(X: Any, other: Any, keyword: str) -> None:
         warn(f"X and {keyword} have different indexes, and their rows are paired by position; {advice}")
 
 
+def _check_dense_size(rows: int, width: int) -> None:
+    if rows * width > _MOST_SPARSE_CELLS:
+        cause = f"this needs every cell of the sparse matrix, and {rows:,} x {width:,} is past the limit of {_MOST_SPARSE_CELLS:,}"
+        raise ValueError(f"{cause}; give fewer rows or columns, or fit and predict with MultinomialNB")
+
+
+def _texts(X: Any) -> NDArray[Any] | None:
+    """A flat list of strings as a table of one column."""
+    if isinstance(X, list | tuple):
+        is_flat = any(isinstance(cell, str) for cell in X) and not any(map(pd.api.types.is_list_like, X[:10]))
+        return np.fromiter(X, object, len(X)).reshape(-1, 1) if is_flat else None
+    if len(getattr(X, "shape", ())) != 1:
+        return None
+    cells = np.asarray(X, dtype=object)
+    return cells.reshape(-1, 1) if any(isinstance(cell, str) for cell in cells) else None
+
+
 class Cells:
     """A table as its user holds it."""
 
     def __init__(self, X: Any) -> None:
         if issparse(X):
-            raise TypeError("sparse matrices are not supported, since a zero is a value here; pass X.toarray()")
+            _check_dense_size(X.shape[0], X.shape[-1])
+            X = X.astype(np.float64).toarray(order="F")
+        texts = _texts(X)
+        self.is_text = texts is not None
+        X = X if texts is None else texts
         if is_path(X):
             raise TypeError("X is a path, where a table is needed; read the file first, as with pandas.read_csv")
         labels = None
@@ -178,11 +201,13 @@ class Weighting:
 
     def of_rows(self, cells: Cells, labels: Labels | None) -> NDArray[np.float64]:
         cells.check_paired(self.sample_weight, "sample_weight")
+        return self.of_so_many(cells.rows, labels)
+
+    def of_so_many(self, rows: int, labels: Labels | None) -> NDArray[np.float64]:
         weights = np.ma.asarray(1 if self.sample_weight is None else self.sample_weight, np.float64).filled(np.nan)
-        weights = np.full(cells.rows, weights) if weights.ndim == 0 else weights
-        if weights.shape != (cells.rows,):
-            cause = f"sample_weight has the shape {weights.shape}"
-            raise ValueError(f"{cause}; give one weight for each of {cells.rows} rows")
+        weights = np.full(rows, weights) if weights.ndim == 0 else weights
+        if weights.shape != (rows,):
+            raise ValueError(f"sample_weight has the shape {weights.shape}; give one weight for each of {rows} rows")
         return weights if labels is None or self.class_weight is None else labels.weighted(weights, self.class_weight)
 
     def add_to(self, columns: Columns, cells: Cells, labels: Labels | None, taken: Sequence[str]) -> dict[str, str]:
@@ -227,7 +252,9 @@ def labelled(
     own = {key: cells.header.position(item, key) for key, item in splitting.items() if isinstance(item, str)}
     ignored = set(cells.header.positions(reading.pop("ignore", None), "ignore")).difference(own.values())
     kept = [at for at in range(cells.width) if at not in ignored]
-    for key in ("categorical", "numeric", "use"):
+    if cells.is_text:
+        reading["text"] = [0]
+    for key in ("categorical", "numeric", "text", "use"):
         chosen = cells.header.positions(reading.get(key), key)
         # Whoever builds a plain array has chosen its columns.
         chosen = kept if key == "use" and not cells.header.has_text else chosen

@@ -6,7 +6,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-import scipy.sparse
 
 import tabayes
 from tabayes import EqualWidth, NaiveBayes, TabayesWarning
@@ -112,8 +111,6 @@ def test_columns_are_matched_by_name(loans):
 
 def test_errors_are_pythons_own_and_name_its_keywords(loans, tmp_path):
     X, y = loans
-    with pytest.raises(TypeError, match="sparse"):
-        NaiveBayes().fit(scipy.sparse.eye(4), [0, 0, 1, 1])
     with pytest.raises(ValueError, match="alpha must be between 0 and 1"):
         tabayes.ChiMerge(alpha=2).fit(X, y)
     with pytest.raises(ValueError, match="row 2: .*negative"):

@@ -112,7 +112,7 @@ def test_the_command_and_python_agree(churn, command, tmp_path):
         assert clone(copy).fit(X, y).threshold_ == pytest.approx(model.threshold_)
     assert pickle.loads(pickle.dumps(found)).plots() == found.plots()
     found.save(tmp_path / "page")
-    assert (tmp_path / "page/evaluation.html").read_text().count("<svg") == 4
+    assert (tmp_path / "page/evaluation.html").read_text().count("<svg") == 6
 
 
 def test_a_chosen_threshold_serves_its_aim_on_new_rows(churn):

@@ -40,12 +40,13 @@ def test_every_method_has_its_class_as_the_table_describes_it():
 @pytest.mark.parametrize("kind", CLASSES)
 @pytest.mark.parametrize("weights", ["relative", "counts"])
 def test_scikit_learn_accepts_it(kind, weights):
-    expected = {"check_sample_weight_equivalence_on_dense_data": "only counts equal repeats"}
+    repeats = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
     # For a classifier of two classes, scikit-learn 1.6 gives the repeated rows other labels than the weighted ones.
     is_expected = weights == "relative" or (kind is tabayes.Scorecard and sklearn.__version__.startswith("1.6."))
-    results = check_estimator(
-        kind(weights=weights), on_fail=None, expected_failed_checks=expected if is_expected else None
-    )
+    expected = dict.fromkeys(repeats if is_expected else [], "only counts equal repeats")
+    if kind in (tabayes.MultinomialNB, tabayes.ComplementNB):
+        expected["check_class_weight_classifiers"] = "it passes negative counts, despite the tag"
+    results = check_estimator(kind(weights=weights), on_fail=None, expected_failed_checks=expected)
     assert not {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"}
 
 
@@ -143,3 +144,13 @@ def test_displays_keep_users_text_as_text():
     for shown in (model, model.cuts_, explanation):
         page = shown._repr_html_()
         assert "size" in page and "<b>size" not in page and "<i>" not in page
+
+
+def test_auto_is_calibrated_where_most_rows_have_copies():
+    random = np.random.default_rng(1)
+    effects = random.normal(0, 0.6, (3, 20))
+    cells = np.minimum(random.geometric(0.25, (30_000, 3)), 20) - 1
+    odds = effects[np.arange(3), cells].sum(axis=1) - 1.5
+    X, y = pd.DataFrame(cells).astype("category"), odds + random.logistic(size=len(odds)) > 0
+    found = tabayes.Auto().fit(X[:15_000], y[:15_000]).predict_proba(X[15_000:])[:, 1]
+    assert found.mean() == pytest.approx(np.mean(1 / (1 + np.exp(-odds[15_000:]))), abs=0.01)

@@ -47,7 +47,9 @@ async function send(path, request) {
 /** @param {unknown} error */
 const reason = (error) => (error instanceof Error ? error.message : String(error));
 
-/** @returns {(HTMLInputElement | HTMLSelectElement)[]} */
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Field */
+
+/** @returns {Field[]} */
 const fields = () => Array.from(document.querySelectorAll("[data-column]"));
 
 /** @param {HTMLElement} field */
@@ -55,7 +57,7 @@ const columnOf = (field) => field.dataset.column ?? "";
 
 /**
  * Whether the record is said to have no value here. A field that is only empty is unknown.
- * @param {HTMLInputElement | HTMLSelectElement} field
+ * @param {Field} field
  */
 function isMissing(field) {
   if (field instanceof HTMLSelectElement) return field.selectedOptions[0].hasAttribute("data-missing");
@@ -63,7 +65,7 @@ function isMissing(field) {
 }
 
 /**
- * @param {HTMLInputElement | HTMLSelectElement} field
+ * @param {Field} field
  * @param {string} value
  * @param {boolean} missing
  */
@@ -168,7 +170,7 @@ function start() {
   if (!model()) return;
   history.replaceState(null, "", `/?model=${model()}`);
   const values = part("values");
-  for (const field of fields().filter((field) => field instanceof HTMLInputElement)) {
+  for (const field of fields().filter((field) => !(field instanceof HTMLSelectElement))) {
     field.addEventListener("input", () => fill(field, field.value, false));
     part(`${field.id}-missing`).addEventListener("click", () => {
       fill(field, "", !isMissing(field));

@@ -70,6 +70,7 @@ pub use report::SHARED_CSS;
 pub use report::arithmetic::Explained;
 pub use report::arithmetic::from_log;
 pub use report::evidence::EvidenceBar;
+pub use report::marks::{MarkedText, TextPiece};
 pub use report::plots::Drawing;
 pub use report::table::Table;
 pub use report::table::fixed;

@@ -21,6 +21,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<table::FrameBuilder>()?;
     module.add_class::<table::PyTable>()?;
     module.add_class::<model::PyModel>()?;
+    module.add_class::<model::sparse::Counts>()?;
     module.add_class::<decisions::Decider>()?;
     module.add_class::<model::explaining::Explainer>()?;
     module.add_class::<decisions::PyEvaluation>()?;

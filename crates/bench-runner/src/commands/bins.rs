@@ -58,7 +58,7 @@ pub fn run(args: &BinsArgs, methods: &Methods) -> Result<()> {
     }
     let recipe = methods.recipe(&choice)?;
     check_outputs(args)?;
-    let loaded = args.input.load_quietly()?;
+    let loaded = args.input.load_without_words(&args.input.source())?;
     let mut pending = Pending(loaded.warnings.clone());
     let binned = BinnedTable::new(&loaded, &recipe, &Progress::waiting("binning"))?;
     let tables = BinTables::new(binned.model(), recipe.positive())?;

@@ -118,7 +118,8 @@ impl ConceptsReport<'_> {
 }
 
 pub fn run(args: &ConceptsArgs) -> Result<()> {
-    let loaded = args.input.load()?;
+    let loaded = args.input.load_without_words(&args.input.source())?;
+    crate::terminal::warn_all(&loaded.warnings);
     let file = &args.input.data;
     let schema = loaded.data.schema();
     if !schema.classes().contains(&args.positive) {
@@ -134,7 +135,7 @@ pub fn run(args: &ConceptsArgs) -> Result<()> {
     let numeric: Vec<String> = schema
         .attributes()
         .iter()
-        .filter(|attribute| attribute.values().is_none())
+        .filter(|attribute| attribute.is_numeric())
         .map(|attribute| quoted(attribute.name()))
         .collect();
     let remedy = "name them in --categorical, or bin them with cuts --apply";

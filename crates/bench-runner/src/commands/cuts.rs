@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use bench_study::{BinnedTable, ColumnCuts, Loaded, Methods, Table};
+use bench_study::{BinnedTable, ColumnCuts, Methods, Table};
 use discretize::{Action, Cuts, Trace};
 use nb_core::{Attribute, readable};
 use serde_json::{Value, json};
@@ -93,7 +93,7 @@ pub fn run(args: &CutsArgs, methods: &Methods) -> Result<()> {
         destination(output).check()?;
     }
     let source = if args.apply.is_some() { args.input.source().repeatable()? } else { args.input.source() };
-    let loaded = Loaded::read(&source, &args.input.reading.0, &Progress::new())?;
+    let loaded = args.input.load_without_words(&source)?;
     let mut pending = Pending(loaded.warnings.clone());
     let binned = BinnedTable::new(&loaded, &recipe, &Progress::waiting("cutting"))?;
     pending.0.extend([binned.warnings(), &recipe.diagnostics(&loaded)].concat());

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use bench_study::{SavedModel, Source};
 use table_io::words::printable;
 
-use super::shared::{DataArgs, Force, Format, print_blocks, print_json};
+use super::shared::{DataArgs, Force, Format, noted, print_blocks, print_json};
 use crate::error::Result;
 use crate::terminal;
 
@@ -41,5 +41,11 @@ pub fn run(args: &ExplainArgs) -> Result<()> {
     let score = worked.score().map(|score| format!(" {score}"));
     let verdict = worked.verdict(&format!("Row {}", args.row)) + &score.unwrap_or_default();
     let ending = [worked.method() + "\n", worked.result_table().text(), printable(&verdict) + "\n"];
-    print_blocks(worked.part_tables().map(|table| table.text()).chain(ending))
+    let texts = worked.marked_texts().into_iter().flat_map(|text| {
+        [
+            text.line() + "\n",
+            if text.words.is_empty() { "None of its words moved it.\n".to_owned() } else { noted(&text.table()) },
+        ]
+    });
+    print_blocks(texts.chain(worked.part_tables().map(|table| table.text())).chain(ending))
 }

@@ -33,6 +33,7 @@ fn kind(attribute: &Attribute) -> &'static str {
         Some(TemporalKind::Time) => "time",
         Some(_) => "date and time",
         None if attribute.values().is_some() => "categorical",
+        None if attribute.is_text() => "text",
         None => "numeric",
     }
 }
@@ -70,7 +71,7 @@ pub fn class_table(table: &Loaded) -> Table {
 }
 
 pub fn run(args: &InspectArgs) -> Result<()> {
-    let loaded = args.input.load_quietly()?;
+    let loaded = Loaded::read(&args.input.source(), &args.input.reading.0, &terminal::Progress::new())?;
     // This is the one place that shows them all.
     terminal::worded(&loaded.warnings, &Flags).into_iter().for_each(terminal::warn);
     let data = &loaded.data;

@@ -8,8 +8,10 @@ use clap::{Args, ValueEnum};
 use table_io::words::{printable, quoted};
 
 use super::reading::ReadingArgs;
+use table_io::Request;
+
 use crate::error::{Error, Result};
-use crate::terminal::{self, Progress};
+use crate::terminal::Progress;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -31,13 +33,15 @@ impl DataArgs {
         Source::from_argument(&self.data)
     }
 
-    pub fn load(&self) -> Result<Loaded> {
-        self.load_quietly().inspect(|table| terminal::warn_all(&table.warnings))
-    }
-
-    /// Leaves its warnings to be shown with those of later steps.
-    pub fn load_quietly(&self) -> Result<Loaded> {
-        Ok(Loaded::read(&self.source(), &self.reading.0, &Progress::new())?)
+    /// For a command that works on bins and categories, and so leaves free text out. The caller shows its warnings.
+    pub fn load_without_words(&self, source: &Source) -> Result<Loaded> {
+        let request = Request::new(source, &self.reading.0);
+        Ok(table_io::load(&Request {
+            observer: &Progress::new(),
+            reads_words: false,
+            defers_sorting: true,
+            ..request
+        })?)
     }
 
     pub fn spare(&self, output: Destination) -> Destination {
@@ -199,5 +203,14 @@ pub fn tell_positive(model: &nb_core::Model, named: Option<&str>) {
     let own = || Some(model.schema().classes()[model.positive()?].as_str());
     if let Some(class) = named.or_else(own) {
         crate::terminal::tell(format_args!("The positive class is {}.", table_io::words::quoted(class)));
+    }
+}
+
+/// A table with its note.
+pub fn noted(table: &bench_study::Table) -> String {
+    if table.note.is_empty() {
+        table.text()
+    } else {
+        format!("{}{}\n", table.text(), table_io::words::printable(&table.note))
     }
 }

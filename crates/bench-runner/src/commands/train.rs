@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use bench_study::files::FileKind;
-use bench_study::{Loaded, Methods, Recipe, SavedModel, Steering, Streamed, Table};
+use bench_study::{Loaded, Methods, Recipe, SavedModel, Steering, Streamed};
 use table_io::words::{counted, grouped, printable};
 
 use super::inspect::class_table;
-use super::shared::{DataArgs, Force, PipelineArgs, check_output_name, print_blocks};
+use super::shared::{DataArgs, Force, PipelineArgs, check_output_name, noted, print_blocks};
 use crate::error::Result;
 use crate::terminal::{self, Pending, Progress};
 
@@ -55,10 +55,6 @@ pub struct TrainArgs {
     pipeline: PipelineArgs,
     #[command(flatten)]
     input: DataArgs,
-}
-
-fn noted(table: &Table) -> String {
-    if table.note.is_empty() { table.text() } else { format!("{}{}\n", table.text(), printable(&table.note)) }
 }
 
 fn class_share(text: &str) -> Result<(String, f64), &'static str> {

@@ -1,7 +1,7 @@
 //! One row from the form, classified and explained.
 
 use askama::Template;
-use bench_study::{EvidenceBar, Explained, SavedModel, Table, from_log};
+use bench_study::{EvidenceBar, Explained, MarkedText, SavedModel, Table, from_log};
 use nb_core::readable;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -93,6 +93,7 @@ struct Fragment<'a> {
     notes: Vec<(&'a str, &'a str)>,
     runner_up: Option<&'a str>,
     classes: Vec<ClassRow<'a>>,
+    texts: Vec<MarkedText>,
     bars: Vec<EvidenceBar>,
     score: Option<String>,
     /// Whether the first table is open.
@@ -140,6 +141,7 @@ pub fn html(worked: &Explained<'_>) -> Result<String> {
         predicted: worked.predicted(),
         runner_up: runner_up.map(|class| schema.classes()[class].as_str()),
         classes: ranked.into_iter().map(class).collect(),
+        texts: worked.marked_texts(),
         bars: worked.bars(),
         score: worked.score(),
         is_by_hand: worked.is_by_hand(),

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use bench_study::{Loaded, ReadOptions, Recipe, Result, SavedModel, Source, Warning};
+use bench_study::{ReadOptions, Recipe, Result, SavedModel, Source, Steering, Warning};
 use serde_json::{Value, json};
 
 use super::options::Fields;
@@ -35,7 +35,7 @@ impl UploadTrainer {
         let (saved, warnings) = if SavedModel::is_in(&source)? {
             (SavedModel::read(&source)?, Vec::new())
         } else {
-            let loaded = Loaded::read(&source, &options, &())?;
+            let loaded = Steering::default().load(&source, &options, &self.recipe, &())?;
             let saved = SavedModel::fit(&loaded, &self.recipe, self.seed, &())?;
             let diagnostics = [self.recipe.diagnostics(&loaded), saved.diagnostics(&loaded)?].concat();
             (saved, [loaded.warnings, diagnostics].concat())

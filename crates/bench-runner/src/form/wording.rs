@@ -10,6 +10,7 @@ pub fn label(control: Control) -> String {
         Control::Target => "class column",
         Control::Categorical => "categorical columns",
         Control::Numeric => "numeric columns",
+        Control::Text => "text columns",
         Control::Ignore => "ignored columns",
         Control::Weight => "weight column",
         Control::Count => "count column",

@@ -2,7 +2,7 @@
 
 use crate::sandbox::{Sandbox, assert_close, files_in, fixture, number, rows};
 
-const MODEL_FOLDERS: [&str; 4] = ["model-1", "model-2", "model-3", "model-4"];
+const MODEL_FOLDERS: [&str; 5] = ["model-1", "model-2", "model-3", "model-4", "model-4-text"];
 
 #[test]
 fn every_classifier_has_a_stored_model() {

@@ -28,6 +28,7 @@ mod slurm;
 mod sources;
 mod steering;
 mod studies;
+mod texts;
 mod typed_cells;
 mod validation;
 mod verdicts;

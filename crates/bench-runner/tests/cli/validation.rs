@@ -189,3 +189,29 @@ fn every_model_is_described_on_one_page_without_listing_every_value() {
         assert_close(figure(&bin["woe_now"]), figure(&bin["woe_then"]), 1e-12);
     }
 }
+
+#[test]
+fn at_a_cutoff_the_other_model_declines_as_many() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_folder(&crate::sandbox::repository("data/churn"), ".");
+    for name in ["scorecard", "additive"] {
+        sandbox.run(&format!("train january.csv --classifier {name} --model {name}.json"));
+    }
+    let swaps =
+        &sandbox.json("evaluate scorecard.json february.csv --cutoff 560 --against additive.json")["against"]["swaps"];
+    let [one_way, back] = [0, 1].map(|at| figure(&swaps[at]["rows"]));
+    assert!(back > 10.0 && one_way - back <= 1.0, "{swaps}");
+}
+
+#[test]
+fn a_special_value_is_no_part_of_the_training_range() {
+    let sandbox = Sandbox::new();
+    let table = |code: i32| {
+        (0..400)
+            .map(|row| format!("{},{}\n", if row % 5 == 0 { code } else { row * 3000 }, row % 2))
+            .collect::<String>()
+    };
+    sandbox.write("t.csv", "x,class\n".to_owned() + &table(-999)).write("q.csv", "x,class\n".to_owned() + &table(-9));
+    sandbox.run("train t.csv --special x=-999 --discretizer equal-width --model m.json");
+    assert_mentions(&sandbox.run("drift m.json q.csv"), &["out of range"]);
+}

@@ -43,7 +43,7 @@ impl<'a> BinnedTable<'a> {
         let training = recipe.training(Training::new(&table.data))?.executor(&Threads).monitor(&monitor);
         let binning = recipe.binning(schema);
         let binned = training.bin(&binning)?;
-        let numeric = schema.attributes().iter().enumerate().filter(|(_, attribute)| attribute.values().is_none());
+        let numeric = schema.attributes().iter().enumerate().filter(|(_, attribute)| attribute.is_numeric());
         let columns = numeric.map(|(position, attribute)| ColumnCuts {
             position,
             attribute,

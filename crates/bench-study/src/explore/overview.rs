@@ -34,6 +34,10 @@ impl<'a> ColumnOverview<'a> {
                     let distinct = Attribute::values(attribute).map_or(0, <[_]>::len);
                     (None, distinct, codes.iter().filter(|&&code| code == MISSING).count())
                 }
+                Column::Text(texts) => {
+                    let keys = || (0..texts.rows()).map(|row| texts.key(row));
+                    (None, foldhash::HashSet::from_iter(keys().flatten()).len(), keys().filter(Option::is_none).count())
+                }
                 _ => (None, 0, 0),
             };
             ColumnOverview { attribute, range, distinct, missing }

@@ -137,7 +137,7 @@ impl SavedModel {
             return Ok(None);
         }
         let model = self.model().refitted(classifier, &training)?;
-        Ok(Some(Self(ModelRecord { model, seen: Some(TrainingFingerprint::of(bag)), ..self.0.clone() })))
+        Ok(Some(Self(ModelRecord { model, seen: Some(TrainingFingerprint::of(bag, self.model())), ..self.0.clone() })))
     }
 
     /// A doubt about this model of a first bag as the pattern of further ones.
@@ -156,7 +156,7 @@ impl SavedModel {
     /// The mean of this model, which was fitted on the `first` bag, and of those that were [refitted](Self::refitted) from
     /// it. Each counts by its rows.
     pub fn with_bags(&self, first: &Dataset, others: &[&Self]) -> Result<Self> {
-        let mut seen = TrainingFingerprint::of(first);
+        let mut seen = TrainingFingerprint::of(first, self.model());
         let mut bags = vec![(self.model(), first.rows() as f64)];
         for (bag, own) in others.iter().filter_map(|bag| Some((bag.model(), bag.0.seen.as_ref()?))) {
             bags.push((bag, own.rows() as f64));

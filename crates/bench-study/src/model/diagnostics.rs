@@ -60,6 +60,15 @@ fn learnt_nothing(model: &Model, answer: &Posteriors, table: &Loaded) -> Option<
     })
 }
 
+fn without_words(model: &Model) -> impl Iterator<Item = Warning> {
+    let empty = model.schema().attributes().iter().enumerate().filter(|own| model.vocabulary_size(own.0) == Some(0));
+    empty.map(|(_, attribute)| {
+        Warning::new(WarningKind::Method, "no word is in enough rows to be stored")
+            .in_column(None, Some(attribute.name()))
+            .advise(remedy!["add rows, or keep every word with ", (Control::Classifier, "multinomial:min-rows=1")])
+    })
+}
+
 fn separated(model: &Model) -> Option<Warning> {
     model.regression().filter(|regression| regression.is_penalised).map(|_| {
         let cause =
@@ -142,6 +151,7 @@ impl SavedModel {
         if self.classifier() == "majority" || model.class_weights().iter().filter(|&&rows| rows > 0.0).count() < 2 {
             return Ok(diagnostics);
         }
+        diagnostics.extend(without_words(model));
         let columns = data.columns().len().max(1);
         // Such a model knows its own rows, and any question costs a pass over them all.
         if model.holds_rows() && data.rows() * columns > TRIED_CELLS {

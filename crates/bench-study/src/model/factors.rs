@@ -47,6 +47,10 @@ impl<'a> Factors<'a> {
         self.tables.columns.iter().chain(self.tables.formulas.iter().map(|formula| &formula.table))
     }
 
+    pub fn is_text(&self, column: usize) -> bool {
+        self.schema.attributes().get(column).is_some_and(nb_core::Attribute::is_text)
+    }
+
     /// Of an attribute, or of a formula.
     pub fn name(&self, column: usize) -> &str {
         let attributes = self.schema.attributes();

@@ -1,6 +1,6 @@
 //! What a model remembers of its training rows as a whole: enough to know them again, and how far their numbers reach.
 
-use nb_core::{Column, Dataset, MISSING, Query, QueryColumn, Schema};
+use nb_core::{Column, Dataset, MISSING, Model, Query, QueryColumn, Schema};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,10 @@ fn add_codes(hashes: &mut [u64], codes: &[u32], names: &[u64]) {
     hashes.iter_mut().zip(codes).for_each(|(hash, &code)| *hash = mixed(*hash, name(code)));
 }
 
+fn add_texts(hashes: &mut [u64], texts: &nb_core::Texts, first: usize) {
+    hashes.iter_mut().zip(first..).for_each(|(hash, row)| *hash = mixed(*hash, texts.key(row).unwrap_or(0)));
+}
+
 impl RowHasher {
     pub fn new(schema: &Schema) -> Self {
         let hashes = |names: &[String]| names.iter().map(|name| crc32fast::hash(name.as_bytes()).into()).collect();
@@ -68,6 +72,7 @@ impl RowHasher {
             match &query.columns()[*attribute] {
                 QueryColumn::Numbers(numbers) => add_numbers(&mut hashes, numbers),
                 QueryColumn::Codes(codes) => add_codes(&mut hashes, codes, names),
+                QueryColumn::Texts(texts) => add_texts(&mut hashes, texts, 0),
                 _ => {}
             }
         }
@@ -85,6 +90,7 @@ impl RowHasher {
                     add_numbers(&mut hashes, &numbers);
                 }
                 Column::Categorical(codes) => add_codes(&mut hashes, &codes[first..], names),
+                Column::Text(texts) => add_texts(&mut hashes, texts, first),
                 _ => {}
             }
         }
@@ -115,24 +121,29 @@ fn rounded_outwards(low: f64, high: f64) -> [f64; 2] {
 
 impl TrainingFingerprint {
     /// Nothing where it would cost much beside the fit.
-    pub fn if_cheap(data: &Dataset) -> Option<Self> {
+    pub fn if_cheap(data: &Dataset, model: &Model) -> Option<Self> {
         let is_unsorted = |column: &Column| matches!(column, Column::Numeric(column) if column.is_strided());
         let is_large = data.rows() * data.columns().len() > MOST_UNSORTED_CELLS;
-        (!is_large || !data.columns().iter().any(is_unsorted)).then(|| Self::of(data))
+        (!is_large || !data.columns().iter().any(is_unsorted)).then(|| Self::of(data, model))
     }
 
-    pub fn of(data: &Dataset) -> Self {
+    /// The model's special values lie outside the ranges.
+    pub fn of(data: &Dataset, model: &Model) -> Self {
         let rows: Vec<u32> = (0..data.rows() as u32).collect();
         let hasher = RowHasher::new(data.schema());
         let blocks = rows.par_chunks(BLOCK_ROWS).map(|block| hasher.of_block(data, block));
         let checksum = blocks.reduce(RowChecksum::default, |a, b| a + b);
         let is_present = |row: &u32| data.weights().is_none_or(|weights| weights[*row as usize] > 0.0);
         let rows: Vec<u32> = rows.into_iter().filter(is_present).collect();
-        let range = |column: &Column| {
+        let range = |(at, column): (usize, &Column)| {
             let Column::Numeric(column) = column else { return None };
-            column.range(&rows).map(|(low, high)| rounded_outwards(low, high))
+            let special = model.cuts(at).map_or(&[][..], |cuts| cuts.special());
+            let plain = (!special.is_empty()).then(|| {
+                Vec::from_iter(rows.iter().copied().filter(|&row| !special.contains(&column.value(row as usize))))
+            });
+            column.range(plain.as_ref().unwrap_or(&rows)).map(|(low, high)| rounded_outwards(low, high))
         };
-        Self { checksum, ranges: data.columns().par_iter().map(range).collect() }
+        Self { checksum, ranges: data.columns().par_iter().enumerate().map(range).collect() }
     }
 
     pub fn rows(&self) -> u64 {

@@ -2,7 +2,9 @@
 
 use discretize::RankedColumn;
 use foldhash::HashMap;
-use nb_core::{Attribute, Categories, Dataset, MISSING, Model, QueryColumn, Schema, Training, UNSEEN, Weighting};
+use nb_core::{
+    Attribute, Categories, Dataset, MISSING, Model, QueryColumn, Schema, Texts, Training, UNSEEN, Weighting,
+};
 use table_io::words::{counted, grouped, quoted};
 use table_io::{
     Control, Error, Observer, QueryBatch, QueryReader, ReadOptions, Result, Source, Warning, WarningKind, class_column,
@@ -13,7 +15,7 @@ use super::fingerprint::TrainingFingerprint;
 use super::{FitWarnings, ModelRecord, SavedModel};
 use crate::pipeline::context::Threads;
 
-/// Rows are counted once they have this many cells.
+/// Rows are counted once they have this many cells and words.
 const PIECE_CELLS: usize = 2_000_000;
 
 /// A column of the rows that wait to be counted.
@@ -21,13 +23,20 @@ struct Waiting<'a> {
     attribute: &'a Attribute,
     numbers: Vec<f64>,
     codes: Vec<u32>,
+    texts: Texts,
     /// The categories among them that the model lacks, with codes that follow its own.
     new_names: HashMap<String, u32>,
 }
 
 impl<'a> Waiting<'a> {
     fn new(attribute: &'a Attribute) -> Self {
-        Self { attribute, numbers: Vec::new(), codes: Vec::new(), new_names: HashMap::default() }
+        Self {
+            attribute,
+            numbers: Vec::new(),
+            codes: Vec::new(),
+            texts: Texts::default(),
+            new_names: HashMap::default(),
+        }
     }
 
     fn add_codes(&mut self, codes: &[u32], rows: &[usize], name_in: impl Fn(usize) -> String) {
@@ -56,6 +65,7 @@ impl<'a> Waiting<'a> {
         Ok(match (attribute.values(), attribute.temporal()) {
             (Some(_), _) => data.categorical(attribute.name(), self.take_categories(attribute.is_declared())?),
             (_, Some(temporal)) => data.temporal(attribute.name(), column, temporal),
+            _ if attribute.is_text() => data.text(attribute.name(), std::mem::take(&mut self.texts)),
             _ => data.ranked(attribute.name(), column),
         }?)
     }
@@ -83,11 +93,13 @@ impl RowCounter<'_> {
             match cells {
                 QueryColumn::Codes(codes) => waiting.add_codes(codes, &rows, |row| composed(&batch.text(row, at))),
                 QueryColumn::Numbers(numbers) => waiting.numbers.extend(rows.iter().map(|&row| numbers[row])),
+                QueryColumn::Texts(texts) => waiting.texts.append_rows(texts, rows.iter().copied()),
                 _ => {}
             }
         }
         check_classes(self.labels.new_names.len())?;
-        if self.weights.len() * (self.columns.len() + 1) < PIECE_CELLS { Ok(()) } else { self.count() }
+        let words: usize = self.columns.iter().map(|column| column.texts.word_counts()[1]).sum();
+        if words + self.weights.len() * (self.columns.len() + 1) < PIECE_CELLS { Ok(()) } else { self.count() }
     }
 
     fn count(&mut self) -> Result<()> {
@@ -96,7 +108,7 @@ impl RowCounter<'_> {
         let weighting = self.weighting.unwrap_or_else(|| kind_of_own(&self.weights));
         let data = data.weighted_as(std::mem::take(&mut self.weights), weighting)?;
         let data = self.columns.iter_mut().try_fold(data, |data, column| column.add_to(data))?;
-        let seen = TrainingFingerprint::of(&data);
+        let seen = TrainingFingerprint::of(&data, self.pattern);
         self.seen = Some(self.seen.as_ref().map(|earlier| earlier.joined(&seen)).unwrap_or(seen));
         let training = Training::new(&data).executor(&Threads);
         if training.rows().is_empty() {
@@ -153,7 +165,7 @@ pub(super) fn with_origin_of_type(error: Error, pattern: &Schema) -> Error {
     let place = error.place();
     let column = place.column_name.as_deref().filter(|_| place.line.or(place.row).is_some());
     match column.and_then(|name| pattern.position(name)).map(|at| &pattern.attributes()[at]) {
-        Some(column) if column.values().is_none() => error.advise_also(remedy![
+        Some(column) if column.is_numeric() => error.advise_also(remedy![
             "The rows that the bins were fitted on set its type; if it holds categories, start again with ",
             (Control::Categorical, column.name())
         ]),

@@ -17,6 +17,7 @@ mod incremental;
 pub(crate) mod predict;
 pub(crate) mod ranking;
 pub(crate) mod segments;
+mod sparse;
 pub(crate) mod stream;
 pub(crate) mod train;
 mod transform;

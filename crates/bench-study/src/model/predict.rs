@@ -201,6 +201,11 @@ impl SavedModel {
                     |end: f64| attribute.temporal().map_or_else(|| readable(end), |temporal| temporal.text(end));
                 format!("{} is outside the training range, {} to {}", text.trim(), written(low), written(high))
             }
+            QueryColumn::Texts(texts) if texts.key(0).is_some() && self.model().vocabulary_size(at).is_some() => {
+                let counts = |word: &nb_core::MarkedWord| word.logs.iter().any(|&log| log != 0.0);
+                (!self.model().marked_words(at, text).iter().any(counts))
+                    .then(|| "the model knows none of its words".to_owned())?
+            }
             _ => return None,
         };
         Some(Warning::new(WarningKind::Unseen, cause).in_column(None, Some(attribute.name())))

@@ -77,7 +77,8 @@ impl SavedModel {
 
     /// Bits would not do: they flatter a column of many fine bins, and one that only repeats another.
     fn by_effect(&self) -> Option<Vec<ColumnRank>> {
-        let is_fitted = self.model().has_own_bins() || self.model().regression().is_some();
+        let is_fitted =
+            self.model().has_own_bins() || self.model().regression().is_some() || self.model().reads_words();
         let rank = |(attribute, effect)| ColumnRank { attribute, bits: f64::NAN, effect: Some(effect), adds: None };
         let mut effects: Vec<(usize, f64)> = is_fitted.then(|| self.importances())??.into_iter().enumerate().collect();
         effects.sort_by(|a, b| b.1.total_cmp(&a.1));

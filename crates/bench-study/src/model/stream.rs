@@ -44,13 +44,11 @@ fn check_recipe(recipe: &Recipe) -> Result<()> {
         Some(goal) if !matches!(goal, Goal::Given(_)) => Err(refused("choosing a threshold needs every row at hand")
             .advise("choose it on a sample, and give it as a number")),
         _ if recipe.is_boosted() => Ok(()),
-        _ if !["naive-bayes", "majority"].contains(&recipe.classifier.spec.name.as_str()) => {
-            Err(refused("this classifier is no sum of counts").advise(remedy![
-                "use ",
-                (Control::Classifier, "naive-bayes"),
-                ", or additive or auto"
-            ]))
-        }
+        _ if !recipe.is_counting() => Err(refused("this classifier is no sum of counts").advise(remedy![
+            "use ",
+            (Control::Classifier, "naive-bayes"),
+            ", or additive or auto"
+        ])),
         _ => Ok(()),
     }
 }
@@ -117,7 +115,13 @@ impl Streamed {
             ErrorKind::Invalid if !is_whole => error.advise_also(format!("Only a sample of {sampled} was seen so far")),
             _ => error,
         };
-        let request = Request { observer, checksums: true, only: Some(&chosen), ..Request::new(source, options) };
+        let request = Request {
+            observer,
+            checksums: true,
+            only: Some(&chosen),
+            reads_words: recipe.reads_words(),
+            ..Request::new(source, options)
+        };
         let mut sample = load(&request).map_err(of_sample)?;
         drop(chosen);
         let origin = Some(Origin { rows, ..Origin::of(&sample) });

@@ -23,7 +23,7 @@ impl SavedModel {
     ) -> Result<(Vec<QueryColumn>, Vec<Warning>)> {
         let model = self.model();
         let empty = |(index, attribute): (usize, &nb_core::Attribute)| match (model.cuts(index), attribute.values()) {
-            (None, None) => QueryColumn::Numbers(Vec::new()),
+            (None, None) if attribute.is_numeric() => QueryColumn::Numbers(Vec::new()),
             _ => QueryColumn::Codes(Vec::new()),
         };
         let mut columns: Vec<QueryColumn> = model.schema().attributes().iter().enumerate().map(empty).collect();

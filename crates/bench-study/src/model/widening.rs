@@ -35,7 +35,7 @@ impl SavedModel {
     /// The same model, ready to be [widened](Self::widened_for) however large the rows that it was fitted to are.
     #[must_use]
     pub fn expecting_more(mut self, fitted_to: &Dataset) -> Self {
-        self.0.seen.get_or_insert_with(|| TrainingFingerprint::of(fitted_to));
+        self.0.seen.get_or_insert_with(|| TrainingFingerprint::of(fitted_to, &self.0.model));
         self
     }
 

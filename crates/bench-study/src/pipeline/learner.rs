@@ -162,13 +162,18 @@ impl Learner for Classifier {
 /// Refuses a held column that none of the tables has with an order.
 fn check_directions<'a>(mut held: impl Iterator<Item = &'a String>, tables: &[&Schema]) -> Result<()> {
     let attributes = tables.iter().flat_map(|schema| schema.attributes());
-    let numeric: Vec<&str> = attributes
-        .filter(|column| column.values().is_none() || column.is_declared())
-        .map(|column| column.name())
-        .collect();
+    let numeric: Vec<&str> =
+        attributes.filter(|column| column.is_numeric() || column.is_declared()).map(|column| column.name()).collect();
     if let Some(name) = held.find(|name| !numeric.contains(&name.as_str())) {
         let remedy = match numeric.iter().find(|whole| whole.split('/').any(|piece| piece.trim() == name)) {
             Some(whole) => format!("a slash in a name is written twice, as in {}", quoted(&whole.replace('/', "//"))),
+            None if tables
+                .iter()
+                .flat_map(|schema| schema.attributes())
+                .any(|own| own.is_text() && own.name() == name) =>
+            {
+                "a text has no order".to_owned()
+            }
             None if tables.iter().any(|schema| schema.position(name).is_some()) => {
                 "its categories have no order; give them as numbers, as an ordered categorical in Python, or in ARFF"
                     .to_owned()

@@ -60,7 +60,7 @@ pub struct Recipe {
 }
 
 fn numeric_names(schema: &Schema) -> impl Iterator<Item = &str> {
-    schema.attributes().iter().filter(|attribute| attribute.values().is_none()).map(Attribute::name)
+    schema.attributes().iter().filter(|attribute| attribute.is_numeric()).map(Attribute::name)
 }
 
 /// Gives an error about an absent column another remedy, if that column was left out as an ID.
@@ -166,6 +166,7 @@ impl Recipe {
     pub fn diagnostics(&self, table: &Loaded) -> Vec<Warning> {
         let schema = table.data.schema();
         let mut warnings = self.bins.as_ref().map(|bins| bins.diagnostics(&table.data)).unwrap_or_default();
+        warnings.extend(self.unread_text(schema));
         for (attribute, column) in schema.attributes().iter().zip(table.data.columns()) {
             let (Some(points), Column::Numeric(column)) = (self.special.get(attribute.name()), column) else {
                 continue;
@@ -184,6 +185,31 @@ impl Recipe {
         matches!(self.learner().built_in(), Some(Classifier::Additive(_) | Classifier::Auto(_)))
     }
 
+    /// Whether its classifier reads text as words, in every setting.
+    pub(crate) fn reads_words(&self) -> bool {
+        self.settings().iter().all(|setting| setting.learner().built_in().is_some_and(Classifier::reads_words))
+    }
+
+    /// Whether its classifier is a sum of counts, at least on some bins.
+    pub(crate) fn is_counting(&self) -> bool {
+        matches!(
+            self.learner().built_in(),
+            Some(Classifier::NaiveBayes(_) | Classifier::Counts(_) | Classifier::Majority)
+        )
+    }
+
+    /// Tells of a text that its built-in classifier cannot read.
+    pub(crate) fn unread_text(&self, schema: &Schema) -> Option<Warning> {
+        let text = schema.attributes().iter().find(|attribute| attribute.is_text())?;
+        self.learner().built_in().filter(|own| !own.reads_words() && !matches!(own, Classifier::Majority))?;
+        let cause = format!("{} does not read words, and only sees whether a row has a text", quoted(self.title()));
+        Some(
+            Warning::new(WarningKind::Method, cause)
+                .in_column(None, Some(text.name()))
+                .advise("naive-bayes, multinomial, additive and auto read them"),
+        )
+    }
+
     pub(crate) fn learner(&self) -> &dyn Learner {
         &*self.classifier.method
     }
@@ -195,7 +221,7 @@ impl Recipe {
             self.bins.iter().fold(self.discretizer.method.clone(), |binning, bins| bins.apply(binning, schema));
         let general = self.orders.iter().fold(general, |binning, (name, order)| binning.order(name, order));
         let mut binning = chosen.fold(general, |binning, (name, binner)| binning.column(name, &binner.method));
-        for attribute in schema.attributes().iter().filter(|attribute| attribute.values().is_none()) {
+        for attribute in schema.attributes().iter().filter(|attribute| attribute.is_numeric()) {
             let name = attribute.name();
             let mut values: Vec<f64> = self.special.get(name).into_iter().flatten().map(|point| point.value).collect();
             if attribute.temporal().is_none() && (binning.bins(name) || !self.columns.contains_key(name)) {
@@ -228,7 +254,7 @@ impl Recipe {
         }
         for schema in schemas {
             self.bins.iter().try_for_each(|bins| bins.check(schema, file_columns))?;
-            for attribute in schema.attributes().iter().filter(|attribute| attribute.values().is_none()) {
+            for attribute in schema.attributes().iter().filter(|attribute| attribute.is_numeric()) {
                 self.special
                     .get(attribute.name())
                     .into_iter()

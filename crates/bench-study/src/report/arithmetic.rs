@@ -5,10 +5,13 @@ use serde_json::{Map, Value, json};
 use table_io::Warning;
 use table_io::words::listed;
 
+use super::marks::MarkedText;
 use super::table::{Table, fixed, weight_json};
 
 /// With more classes than this, only the two likeliest get a column.
 const MOST_CLASS_COLUMNS: usize = 4;
+/// A text is cut to so many letters where it only names a factor.
+const MOST_LETTERS: usize = 30;
 /// Equal products can differ by this share, as the last bits of their summed logarithms do.
 const TIE: f64 = 1e-10;
 
@@ -74,8 +77,24 @@ impl<'a> Explained<'a> {
         factor.given.first().copied().filter(|_| self.has_pairs)
     }
 
+    fn shown(&self, attribute: usize) -> String {
+        let value = &self.values[attribute];
+        let end = value.char_indices().nth(MOST_LETTERS).filter(|_| self.schema.attributes()[attribute].is_text());
+        end.map_or_else(|| value.clone(), |(end, _)| format!("{}…", value[..end].trim_end()))
+    }
+
+    /// Each text in which the model read words, marked for the two [first classes](Self::ranked_classes).
+    pub fn marked_texts(&self) -> Vec<MarkedText> {
+        let [first, second, ..] = self.ranked_classes()[..] else { return Vec::new() };
+        let has_text = |at: &usize| matches!(&self.query.columns()[*at], nb_core::QueryColumn::Texts(texts) if texts.key(0).is_some());
+        (0..self.values.len())
+            .filter(has_text)
+            .filter_map(|at| MarkedText::new(self.model, at, &self.values[at], [first, second]))
+            .collect()
+    }
+
     pub(super) fn cell(&self, attribute: usize) -> String {
-        match self.values[attribute].as_str() {
+        match self.shown(attribute).as_str() {
             "" if self.is_unknown[attribute] => format!("{} unknown", self.name(attribute)),
             "" => format!("{} missing", self.name(attribute)),
             value => format!("{} = {value}", self.name(attribute)),
@@ -188,7 +207,7 @@ impl<'a> Explained<'a> {
                     .attributes
                     .map(|at| self.values[at].as_str())
                     .join(&format!(" {} ", formula.operation.sign())),
-                None => self.values[factor.attribute].clone(),
+                None => self.shown(factor.attribute),
             },
             factor.bin.clone().unwrap_or_default(),
             match self.partner(factor) {
@@ -342,6 +361,9 @@ impl<'a> Explained<'a> {
         let mut all = self.brief_json();
         all["method"] = json!(self.method());
         all["parts"] = self.explanation.parts.iter().map(part).collect();
+        if self.model.reads_words() {
+            all["texts"] = json!(self.marked_texts());
+        }
         all
     }
 }

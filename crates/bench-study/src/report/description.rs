@@ -53,7 +53,7 @@ impl Description<'_> {
             settings.weights().map(|(column, kind)| ("weights", super::evaluation::weights_sentence(column, kind)));
         let all = [
             ("name", origin.map_or(self.saved.title(), |origin| &origin.file).to_owned()),
-            ("rows", origin.map_or_else(unknown, |origin| grouped(origin.rows))),
+            ("rows in the file", origin.map_or_else(unknown, |origin| grouped(origin.rows))),
             ("columns", grouped(settings.file_columns.len())),
             ("checksum", origin.and_then(|origin| origin.checksum.clone()).unwrap_or_else(unknown)),
         ];

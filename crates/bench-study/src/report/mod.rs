@@ -10,6 +10,7 @@ pub(crate) mod evidence;
 pub(crate) mod finding;
 mod html;
 mod latex;
+pub(crate) mod marks;
 mod page;
 mod paper;
 pub(crate) mod plots;

@@ -47,6 +47,7 @@ impl<'a> Training<'a> {
             let attribute = &schema.attributes[index];
             let column = match &self.data.columns[index] {
                 Column::Categorical(codes) => return Some(self.count_categories(codes, attribute, binning, event)),
+                Column::Text(texts) => return Some(Ok(ContingencyTable::of_texts(texts, self))),
                 Column::Numeric(column) => column,
             };
             let method = binning.method(&attribute.name)?;
@@ -174,7 +175,7 @@ impl<'a> Training<'a> {
                 // Counting the distinct values may take a sort.
                 Column::Numeric(column) if counts(column.rows()) <= most => continue,
                 Column::Numeric(column) => counts(column.distinct().len()),
-                Column::Categorical(_) => counts(attribute.values.as_ref().map_or(0, Vec::len)),
+                Column::Categorical(_) | Column::Text(_) => counts(attribute.values.as_ref().map_or(0, Vec::len)),
             };
             let what = || format!("counting column {:?} by class", attribute.name);
             Error::check_size(needed, most, "counts", "round its values, or leave it out", what)?;
@@ -191,7 +192,7 @@ impl<'a> Training<'a> {
     ) -> Result<Vec<Option<T>>, Error> {
         let Some(method) = binning.joint() else { return Ok(Vec::new()) };
         let attributes = &self.data.schema.attributes;
-        let covered = |index: usize| attributes[index].values.is_none() && binning.is_general(&attributes[index].name);
+        let covered = |index: usize| attributes[index].is_numeric() && binning.is_general(&attributes[index].name);
         let mut table = Table::new(&self.rows, &self.labels)?;
         let weights = self.weights_for(method);
         if let Some(weights) = &weights {
@@ -202,7 +203,7 @@ impl<'a> Training<'a> {
                 Column::Numeric(column) if covered(index) => {
                     table.numeric(masked.get(index).and_then(Option::as_ref).unwrap_or(column))?
                 }
-                Column::Numeric(_) => table,
+                Column::Numeric(_) | Column::Text(_) => table,
                 Column::Categorical(codes) => table.categorical(codes)?,
             };
         }
@@ -235,14 +236,15 @@ impl<'a> Binned<'a> {
 
     /// An attribute's cuts; nothing if it is categorical or keeps its numbers.
     pub fn cuts(&self, attribute: usize) -> Option<&Cuts> {
-        self.summary.cuts(attribute)
+        self.summary.cuts(attribute).filter(|_| !self.summary.is_text(attribute))
     }
 
     /// By attribute, how its bins fall short of what was asked. `binning` is the one that made them.
     pub fn shortfalls(&self, binning: &Binning) -> Vec<Option<Shortfall>> {
         let classes = self.summary.class_weights.iter().filter(|&&rows| rows > 0.0).count();
         let of_column = |(contingency, attribute): (&Option<ContingencyTable>, &Attribute)| {
-            let contingency = contingency.as_ref().filter(|_| !binning.groups.contains_key(&attribute.name))?;
+            let contingency =
+                contingency.as_ref().filter(|_| !attribute.is_text && !binning.groups.contains_key(&attribute.name))?;
             let (bins, varies) = match (&contingency.cuts, &contingency.groups) {
                 (Some(cuts), _) => {
                     (cuts.points().len() + 1, !contingency.constant && (cuts.bins() > 1 || contingency.has(0)))

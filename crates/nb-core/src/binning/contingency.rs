@@ -9,7 +9,7 @@ use crate::data::counts::{Counts, Number, is_weight, sum, with_counts};
 use crate::data::query::slot;
 use crate::data::view::RowsView;
 use crate::math::Logs;
-use crate::{Attribute, Error, MISSING, Training, UNSEEN};
+use crate::{Attribute, Error, MISSING, Texts, Training, UNSEEN};
 
 /// One attribute's class counts by bin or category, which every classifier starts from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,6 +123,12 @@ impl ContingencyTable {
         column.bins(&training.rows, &cuts, &mut bins);
         let counted = Self::of_codes(bins.iter().copied(), cuts.bins(), training);
         Self { cuts: Some(cuts), ..counted }
+    }
+
+    /// One bin, for the rows that have a text.
+    pub fn of_texts(texts: &Texts, training: &Training<'_>) -> Self {
+        let codes = training.rows.iter().map(|&row| texts.key(row as usize).map_or(MISSING, |_| 0));
+        Self { cuts: Some(Cuts::default()), ..Self::of_codes(codes, 1, training) }
     }
 
     pub fn of_categories(codes: &[u32], values: usize, training: &Training<'_>) -> Self {

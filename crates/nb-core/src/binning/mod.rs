@@ -130,7 +130,7 @@ impl Binning {
             return Ok(());
         }
         let is_numeric: HashMap<&String, bool> =
-            schema.attributes.iter().map(|attribute| (&attribute.name, attribute.values.is_none())).collect();
+            schema.attributes.iter().map(|attribute| (&attribute.name, attribute.is_numeric())).collect();
         let unknown =
             |kind, name: Option<&String>| name.map_or(Ok(()), |name| Err(Error::Unknown { kind, name: name.clone() }));
         let suits = |name: &String| {

@@ -92,6 +92,10 @@ impl TrainingSummary {
         (0..self.classes()).filter(|&class| self.knows_class(class)).map(|class| self.row_weight(class)).sum()
     }
 
+    pub fn is_text(&self, attribute: usize) -> bool {
+        self.schema.attributes.get(attribute).is_some_and(|attribute| attribute.is_text)
+    }
+
     pub fn cuts(&self, attribute: usize) -> Option<&Cuts> {
         self.contingencies.get(attribute)?.as_ref()?.cuts.as_ref()
     }
@@ -122,7 +126,7 @@ impl TrainingSummary {
         )?;
         self.contingencies.iter().zip(&self.schema.attributes).try_for_each(|(contingency, attribute)| {
             let Some(contingency) = contingency else {
-                return Error::intact(attribute.values.is_none(), "a categorical column has no counts");
+                return Error::intact(attribute.is_numeric(), "a categorical column has no counts");
             };
             contingency.check(attribute, self.classes())?;
             let adds_up = |(class, &weight)| agree(contingency.present(class) + contingency.missing(class), weight);

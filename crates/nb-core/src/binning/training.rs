@@ -63,6 +63,14 @@ impl<'a> Training<'a> {
         Self { seed: self.seed, executor: self.executor, monitor: self.monitor, ..Self::of(self.data, rows, weighting) }
     }
 
+    /// Every row of another table, with the same seed, executor and monitor.
+    pub(crate) fn on_table<'b>(&self, data: &'b Dataset) -> Training<'b>
+    where
+        'a: 'b,
+    {
+        Training { seed: self.seed, executor: self.executor, monitor: self.monitor, ..Training::new(data) }
+    }
+
     /// The same rows, with their weights taken for counts whatever the dataset says.
     pub fn as_counts(&self) -> Result<Self, Error> {
         let counted = self.with_rows(self.rows.clone(), Weighting::Counts);

@@ -3,18 +3,22 @@
 pub(crate) mod auto;
 pub(crate) mod boosting;
 pub(crate) mod concepts;
+pub(crate) mod counting;
 pub(crate) mod dependence;
 pub(crate) mod fitted;
 pub(crate) mod naive_bayes;
 pub(crate) mod scorecard;
 pub(crate) mod scorer;
+pub(crate) mod text_scores;
 
 use crate::binning::contingency::ContingencyTable;
 use crate::data::positive::Positive;
 use crate::{
-    Additive, Aode, Auto, Binned, Binning, Convention, Error, Kdb, KdbEnsemble, NaiveBayes, Schema, Scorecard, Tan,
+    Additive, Aode, Auto, Binned, Binning, Convention, CountBayes, Error, Kdb, KdbEnsemble, NaiveBayes, Schema,
+    Scorecard, Tan,
 };
-use fitted::Fitted;
+use fitted::{Boosted, Fitted};
+use text_scores::ScoredTexts;
 
 /// Saves a working type through its frozen record, so that the working type is free to change.
 macro_rules! stored_as {
@@ -60,6 +64,8 @@ pub enum Classifier {
     Auto(Auto),
     /// Logistic regression on weights of evidence, for two classes.
     Scorecard(Scorecard),
+    /// Multinomial, complement or Bernoulli naive Bayes.
+    Counts(CountBayes),
 }
 
 /// What a classifier asks of numeric columns.
@@ -70,7 +76,7 @@ pub enum Bins {
     Needed,
     /// It takes a column with bins or without.
     Optional,
-    /// It draws cuts of its own for a column without bins.
+    /// It has its own way with a column without bins: it draws cuts, or takes the numbers for counts.
     Own,
 }
 
@@ -93,8 +99,14 @@ impl Classifier {
             Self::Additive(settings) => settings.check(),
             Self::Scorecard(settings) => settings.check(),
             Self::Auto(settings) => settings.check(),
+            Self::Counts(settings) => settings.check(),
             Self::Majority => Ok(()),
         }
+    }
+
+    /// Whether it reads a column of text as words. Any other sees only whether a row has a text.
+    pub fn reads_words(&self) -> bool {
+        matches!(self, Self::NaiveBayes(_) | Self::Additive(_) | Self::Auto(_) | Self::Counts(_))
     }
 
     /// What it asks of numeric columns.
@@ -102,7 +114,7 @@ impl Classifier {
         match self {
             Self::Tan(_) | Self::Aode(_) | Self::Kdb(_) | Self::Scorecard(_) => Bins::Needed,
             Self::NaiveBayes(_) | Self::WeightedNaiveBayes(_) | Self::Majority => Bins::Optional,
-            Self::KdbEnsemble(_) | Self::Additive(_) | Self::Auto(_) => Bins::Own,
+            Self::KdbEnsemble(_) | Self::Additive(_) | Self::Auto(_) | Self::Counts(_) => Bins::Own,
         }
     }
 
@@ -115,7 +127,9 @@ impl Classifier {
     /// Whether it follows a tool that takes every weight for a count, as Weka and scikit-learn do. See
     /// [`Training::as_counts`](crate::Training::as_counts).
     pub fn counts_weights(&self) -> bool {
-        let (Self::NaiveBayes(settings) | Self::WeightedNaiveBayes(settings)) = self else { return false };
+        let (Self::NaiveBayes(settings) | Self::WeightedNaiveBayes(settings)) = self else {
+            return matches!(self, Self::Counts(_));
+        };
         matches!(settings.convention, Convention::Weka | Convention::Sklearn)
     }
 
@@ -132,7 +146,7 @@ impl Classifier {
     /// The [`Error::NeedsBins`] that fitting would give under this binning, before any work is done.
     pub fn check_binning(&self, schema: &Schema, binning: &Binning) -> Result<(), Error> {
         self.check_bins(schema, |index| {
-            schema.attributes[index].values.is_some() || binning.bins(&schema.attributes[index].name)
+            !schema.attributes[index].is_numeric() || binning.bins(&schema.attributes[index].name)
         })
     }
 
@@ -157,6 +171,7 @@ impl Classifier {
             Self::Additive(_) => "additive",
             Self::Auto(_) => "auto",
             Self::Scorecard(_) => "scorecard",
+            Self::Counts(settings) => settings.name(),
         }
     }
 
@@ -181,13 +196,32 @@ impl Classifier {
         }
     }
 
+    fn fit_with_texts(&self, binned: &Binned<'_>, positive: Option<Positive>) -> Result<Fitted, Error> {
+        let scored = ScoredTexts::fit(binned, |inner, scores| {
+            let (fitted, weight) = match self {
+                Self::Auto(settings) => settings
+                    .fit(inner, positive, scores)
+                    .map(|(stack, weight)| (Fitted::Stack(stack.into()), weight))?,
+                _ => (self.fit(inner, positive)?, None),
+            };
+            Ok((Boosted { summary: inner.summary.clone(), fitted }, weight))
+        })?;
+        Ok(Fitted::Texts(scored.into()))
+    }
+
     pub(crate) fn fit(&self, binned: &Binned<'_>, positive: Option<Positive>) -> Result<Fitted, Error> {
         self.check()?;
         self.check_edits(binned)?;
         self.check_bins(&binned.summary.schema, |index| binned.summary.contingencies[index].is_some())?;
         Ok(match self {
+            Self::Additive(_) | Self::Auto(_) if binned.summary.schema.has_text() => {
+                self.fit_with_texts(binned, positive)?
+            }
+            Self::Counts(settings) => Fitted::Counts(settings.fit(binned.training, &binned.summary)?),
             Self::NaiveBayes(settings) => Fitted::NaiveBayes(settings.fit(binned)),
-            Self::WeightedNaiveBayes(settings) => Fitted::NaiveBayes(settings.fit(binned).weighted(binned)),
+            Self::WeightedNaiveBayes(settings) => {
+                Fitted::NaiveBayes(settings.fit_without_words(binned).weighted(binned))
+            }
             Self::Tan(settings) => Fitted::Network(settings.fit(binned)?),
             Self::Aode(settings) => Fitted::Aode(settings.fit(binned)?),
             Self::Kdb(settings) => Fitted::Network(settings.fit(binned)?),
@@ -196,7 +230,7 @@ impl Classifier {
             }
             Self::KdbEnsemble(settings) => Fitted::Ensemble(settings.fit(binned)?),
             Self::Additive(settings) => Fitted::Additive(settings.fit(binned, positive)?),
-            Self::Auto(settings) => Fitted::Stack(Box::new(settings.fit(binned, positive)?)),
+            Self::Auto(settings) => Fitted::Stack(Box::new(settings.fit(binned, positive, &[])?.0)),
             Self::Scorecard(settings) => Fitted::Scorecard(settings.fit(binned, positive)?),
             Self::Majority => Fitted::Majority(crate::classifiers::naive_bayes::Majority {}),
         })

@@ -1,8 +1,11 @@
+use std::borrow::Cow;
+
 use discretize::with_class_count;
 
 use crate::binning::summary::TrainingSummary;
 use crate::data::view::RowsView;
-use crate::{Error, FactorTables, Part, TermSum};
+use crate::text::vocabulary::Vocabulary;
+use crate::{Error, FactorTables, Part, TermSum, Texts};
 
 /// Sums of log scores to explain, one on each line.
 pub(crate) struct Towards {
@@ -11,6 +14,26 @@ pub(crate) struct Towards {
     /// By line and class, what that class's log score is multiplied by.
     pub directions: Vec<f64>,
 }
+
+/// What the words of a column of text add.
+pub(crate) struct WordTable<'a> {
+    pub vocabulary: &'a Vocabulary,
+    /// By word and class.
+    pub logs: Cow<'a, [f64]>,
+    pub marking: Marking<'a>,
+}
+
+/// How that is shared among the words of one text.
+pub(crate) enum Marking<'a> {
+    /// A word adds it each time.
+    Each,
+    /// Only the first time.
+    Once,
+    /// By word and class, for a column of one row.
+    Own(Box<Sharing<'a>>),
+}
+
+type Sharing<'a> = dyn Fn(&Texts) -> Vec<f64> + 'a;
 
 /// What each kind of model supplies. Normalising and deciding are shared.
 pub(crate) trait Scorer {
@@ -43,6 +66,11 @@ pub(crate) trait Scorer {
     /// Itself as a sum of terms, or why it is none.
     fn terms(&self, summary: &TrainingSummary) -> Result<TermSum<'_>, &'static str> {
         self.tables(summary).map(TermSum::of_tables).ok_or("it averages many models")
+    }
+
+    /// Nothing unless it reads this attribute as words.
+    fn words(&self, _: &TrainingSummary, _attribute: usize) -> Option<WordTable<'_>> {
+        None
     }
 
     /// The products behind a single row's scores.

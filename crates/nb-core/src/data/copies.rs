@@ -214,7 +214,7 @@ fn share_with(part: &[Occurrence], count: impl Fn(u64) -> bool) -> f64 {
     part.iter().filter(|own| count(own.rows)).count() as f64 / part.len() as f64
 }
 
-/// Replaces `cells` with these rows' numbers, or their categories' codes. Equal cells have equal bits.
+/// Replaces `cells` with these rows' numbers, their categories' codes, or their texts' hashes. Equal cells have equal bits.
 fn gather(column: &Column, rows: &[u32], cells: &mut Vec<f64>) {
     match column {
         Column::Numeric(column) => column.values(rows, cells),
@@ -222,12 +222,16 @@ fn gather(column: &Column, rows: &[u32], cells: &mut Vec<f64>) {
             cells.clear();
             cells.extend(rows.iter().map(|&row| f64::from(codes[row as usize])));
         }
+        Column::Text(texts) => {
+            cells.clear();
+            cells.extend(rows.iter().map(|&row| texts.key(row as usize).map_or(f64::NAN, |key| (key >> 12) as f64)));
+        }
     }
     cells.iter_mut().for_each(|cell| *cell = if cell.is_nan() { f64::NAN } else { *cell + 0.0 });
 }
 
 /// A hash of each row's attributes. Two rows that collide would only share a fold.
-fn hashes(data: &Dataset, rows: &[u32]) -> Vec<u64> {
+pub(crate) fn hashes(data: &Dataset, rows: &[u32]) -> Vec<u64> {
     // A block stays in the cache from column to column.
     const BLOCK: usize = 1024;
     let mut hashes = vec![0; rows.len()];
@@ -270,7 +274,7 @@ impl DistinctColumn {
         gather(column, rows, &mut cells);
         let (codes, counts) = numbered(cells.iter().map(|cell| cell.to_bits()));
         let mut shares: Vec<f64> = counts.into_iter().map(f64::from).collect();
-        let is_categorical = matches!(column, Column::Categorical(_));
+        let is_categorical = !matches!(column, Column::Numeric(_));
         if !is_categorical && shares.len() > 2 {
             let mut values = vec![(0.0, 0); shares.len()];
             cells.iter().zip(&codes).for_each(|(&cell, &code)| values[code as usize] = (cell, code as usize));

@@ -6,7 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::positive::Positive;
 use super::schema::repeated;
-use crate::{Attribute, Error, Holdout, MISSING, Query, QueryColumn, Schema, TemporalKind, Validation, Weighting};
+use crate::{
+    Attribute, Error, Holdout, MISSING, Query, QueryColumn, Schema, TemporalKind, Texts, Validation, Weighting,
+};
 
 /// The most that all rows may weigh together, so that a count of them fits 64 bits.
 const MOST_WEIGHT: f64 = 1e18;
@@ -82,6 +84,8 @@ pub enum Column {
     Numeric(RankedColumn),
     /// Positions in [`Attribute::values`], or [`MISSING`].
     Categorical(Vec<u32>),
+    /// Texts, split into words.
+    Text(Texts),
 }
 
 /// Labelled rows, stored by column.
@@ -129,6 +133,7 @@ impl Dataset {
         let column = |column: QueryColumn| match column {
             QueryColumn::Numbers(numbers) => Column::Numeric(RankedColumn::deferred(numbers.into())),
             QueryColumn::Codes(codes) => Column::Categorical(codes),
+            QueryColumn::Texts(texts) => Column::Text(texts),
         };
         let data = Self {
             schema: Arc::new(schema.clone()),
@@ -171,17 +176,13 @@ impl Dataset {
 
     /// Adds a numeric column that is already ranked.
     pub fn ranked(self, name: &str, column: RankedColumn) -> Result<Self, Error> {
-        self.add(
-            Attribute { name: name.to_owned(), values: None, declared: false, temporal: None },
-            column.rows(),
-            Column::Numeric(column),
-        )
+        self.add(Attribute::named(name), column.rows(), Column::Numeric(column))
     }
 
     /// Adds a column of dates or times, in seconds as the [`TemporalKind`] says. It is a numeric column
     /// whose cuts are written as dates or times.
     pub fn temporal(self, name: &str, column: RankedColumn, temporal: TemporalKind) -> Result<Self, Error> {
-        let attribute = Attribute { name: name.to_owned(), values: None, declared: false, temporal: Some(temporal) };
+        let attribute = Attribute { temporal: Some(temporal), ..Attribute::named(name) };
         self.add(attribute, column.rows(), Column::Numeric(column))
     }
 
@@ -235,10 +236,15 @@ impl Dataset {
     pub fn categorical(self, name: &str, column: Categories) -> Result<Self, Error> {
         let Categories { names, codes, declared } = column;
         self.add(
-            Attribute { name: name.to_owned(), values: Some(names), declared, temporal: None },
+            Attribute { values: Some(names), declared, ..Attribute::named(name) },
             codes.len(),
             Column::Categorical(codes),
         )
+    }
+
+    /// Adds a column of text.
+    pub fn text(self, name: &str, column: Texts) -> Result<Self, Error> {
+        self.add(Attribute { is_text: true, ..Attribute::named(name) }, column.rows(), Column::Text(column))
     }
 
     fn add(mut self, attribute: Attribute, rows: usize, column: Column) -> Result<Self, Error> {
@@ -300,6 +306,7 @@ impl Dataset {
         let cells = |column: &Column| match column {
             Column::Numeric(column) => column.value(a).total_cmp(&column.value(b)),
             Column::Categorical(codes) => codes[a].cmp(&codes[b]),
+            Column::Text(texts) => texts.key(a).cmp(&texts.key(b)),
         };
         self.labels[a]
             .cmp(&self.labels[b])

@@ -1,4 +1,4 @@
-use crate::{Error, MISSING, Schema};
+use crate::{Error, MISSING, Schema, Texts};
 
 /// The code of a category that the model does not know. It adds no factor.
 pub const UNSEEN: u32 = MISSING - 1;
@@ -22,7 +22,7 @@ pub enum Value<'a> {
     Missing,
     /// For a numeric attribute.
     Number(f64),
-    /// For a categorical attribute.
+    /// For an attribute of categories or of text.
     Category(&'a str),
 }
 
@@ -34,15 +34,17 @@ pub enum QueryColumn {
     Numbers(Vec<f64>),
     /// Positions in [`Attribute::values`](crate::Attribute::values), [`MISSING`] or [`UNSEEN`].
     Codes(Vec<u32>),
+    /// Texts.
+    Texts(Texts),
 }
 
 /// Rows to classify: one column for each attribute of a schema.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
-    pub(super) rows: usize,
-    pub(super) columns: Vec<QueryColumn>,
+    pub(crate) rows: usize,
+    pub(crate) columns: Vec<QueryColumn>,
     /// The attributes that [`without`](Self::without) took out.
-    pub(super) unknown: Vec<usize>,
+    pub(crate) unknown: Vec<usize>,
 }
 
 impl Query {
@@ -58,6 +60,7 @@ impl Query {
         match self.columns.get_mut(attribute) {
             Some(QueryColumn::Numbers(numbers)) => numbers.fill(f64::NAN),
             Some(QueryColumn::Codes(codes)) => codes.fill(UNSEEN),
+            Some(QueryColumn::Texts(texts)) => texts.clear(),
             None => {}
         }
         self.unknown.push(attribute);
@@ -83,6 +86,7 @@ impl Query {
                 QueryColumn::Numbers(numbers.get(rows.clone()).unwrap_or_default().to_vec())
             }
             QueryColumn::Codes(codes) => QueryColumn::Codes(codes.get(rows.clone()).unwrap_or_default().to_vec()),
+            QueryColumn::Texts(texts) => QueryColumn::Texts(texts.at(rows.clone().filter(|&row| row < texts.rows()))),
         };
         Self { rows: rows.len(), columns: self.columns.iter().map(part).collect(), unknown: self.unknown.clone() }
     }
@@ -104,6 +108,7 @@ impl Query {
                     own.extend(rows.clone().map(|row| more[row]))
                 }
                 (QueryColumn::Codes(own), QueryColumn::Codes(more)) => own.extend(rows.clone().map(|row| more[row])),
+                (QueryColumn::Texts(own), QueryColumn::Texts(more)) => own.append_rows(more, rows.clone()),
                 _ => {}
             }
         }
@@ -113,7 +118,8 @@ impl Query {
         check_width(self.columns.len(), schema)?;
         for (column, attribute) in self.columns.iter().zip(&schema.attributes) {
             let fits = match (column, &attribute.values) {
-                (QueryColumn::Numbers(numbers), None) => numbers.len() == self.rows,
+                (QueryColumn::Texts(texts), _) => attribute.is_text && texts.rows() == self.rows,
+                (QueryColumn::Numbers(numbers), None) => !attribute.is_text && numbers.len() == self.rows,
                 (QueryColumn::Codes(codes), Some(values)) => {
                     codes.len() == self.rows && codes.iter().all(|&code| slot(code) < values.len() + 2)
                 }
@@ -143,6 +149,7 @@ impl Schema {
     /// A query without rows, to [append](Query::append) others to.
     pub fn empty_query(&self) -> Query {
         let column = |attribute: &crate::Attribute| match attribute.values {
+            None if attribute.is_text => QueryColumn::Texts(Texts::default()),
             None => QueryColumn::Numbers(Vec::new()),
             Some(_) => QueryColumn::Codes(Vec::new()),
         };
@@ -153,9 +160,11 @@ impl Schema {
     pub fn query(&self, row: &[Value<'_>]) -> Result<Query, Error> {
         check_width(row.len(), self)?;
         let columns = row.iter().zip(&self.attributes).map(|(value, attribute)| match (value, &attribute.values) {
+            (Value::Missing, _) if attribute.is_text => Ok(QueryColumn::Texts(Texts::new([""]))),
+            (Value::Category(text), _) if attribute.is_text => Ok(QueryColumn::Texts(Texts::new([text]))),
             (Value::Missing, None) => Ok(QueryColumn::Numbers(vec![f64::NAN])),
             (Value::Missing, Some(_)) => Ok(QueryColumn::Codes(vec![MISSING])),
-            (Value::Number(number), None) => Ok(QueryColumn::Numbers(vec![*number])),
+            (Value::Number(number), None) if !attribute.is_text => Ok(QueryColumn::Numbers(vec![*number])),
             (Value::Category(text), Some(values)) => Ok(QueryColumn::Codes(vec![
                 values.iter().position(|name| name == text).map_or(UNSEEN, |code| code as u32),
             ])),

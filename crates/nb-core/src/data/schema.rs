@@ -20,7 +20,7 @@ pub struct Schema {
 #[serde(deny_unknown_fields)]
 pub struct Attribute {
     pub(crate) name: String,
-    /// Absent for a numeric column.
+    /// Absent for a column of numbers or of text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) values: Option<Vec<String>>,
     /// Declared values count in smoothing even without a training row.
@@ -29,6 +29,8 @@ pub struct Attribute {
     /// Present for a numeric column of dates or times.
     #[serde(default, skip_serializing_if = "Option::is_none", rename = "clock")]
     pub(crate) temporal: Option<TemporalKind>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not", rename = "text")]
+    pub(crate) is_text: bool,
 }
 
 impl Schema {
@@ -57,6 +59,11 @@ impl Schema {
         self.attributes.iter().position(|attribute| attribute.name == name)
     }
 
+    /// Whether any attribute is text.
+    pub fn has_text(&self) -> bool {
+        self.attributes.iter().any(|attribute| attribute.is_text)
+    }
+
     pub(crate) fn class_named(&self, name: &str) -> Result<usize, Error> {
         let class = self.classes.iter().position(|class| class == name);
         class.ok_or_else(|| Error::Unknown { kind: "class", name: name.to_owned() })
@@ -71,20 +78,41 @@ impl Schema {
             repeated(self.attributes.iter().map(|attribute| &attribute.name)).is_none(),
             "two columns have one name",
         )?;
-        let one_type = |attribute: &Attribute| attribute.values.is_none() || attribute.temporal.is_none();
-        Error::intact(self.attributes.iter().all(one_type), "a column has both categories and dates")?;
+        let one_type = |attribute: &Attribute| {
+            [attribute.values.is_some(), attribute.temporal.is_some(), attribute.is_text]
+                .into_iter()
+                .filter(|&is| is)
+                .count()
+                < 2
+        };
+        Error::intact(self.attributes.iter().all(one_type), "a column has two types")?;
         let distinct = |attribute: &Attribute| repeated(attribute.values.iter().flatten()).is_none();
         Error::intact(self.attributes.iter().all(distinct), "a column lists a value twice")
     }
 }
 
 impl Attribute {
+    /// One of numbers.
+    pub(crate) fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), values: None, declared: false, temporal: None, is_text: false }
+    }
+
+    /// Whether it holds text, which is read as words.
+    pub fn is_text(&self) -> bool {
+        self.is_text
+    }
+
+    /// Whether it holds numbers, dates or times.
+    pub fn is_numeric(&self) -> bool {
+        self.values.is_none() && !self.is_text
+    }
+
     /// The column's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// A categorical column's values, by code; nothing for a numeric column.
+    /// A categorical column's values, by code; nothing for any other column.
     pub fn values(&self) -> Option<&[String]> {
         self.values.as_deref()
     }

@@ -169,8 +169,16 @@ impl Model {
     /// scores of these `classes` over these weighted rows, and the strongest interactions among them.
     pub fn effects(&self, query: &Query, weights: &[f64], classes: &[usize]) -> Result<Option<FactorTables>, Error> {
         query.check(self.schema())?;
-        let Fitted::Stack(stack) = &self.fitted else { return Ok(self.tables()) };
+        let Fitted::Stack(stack) = self.fitted.innermost() else { return Ok(self.tables()) };
         let classes: Vec<usize> = classes.iter().copied().filter(|&class| class < self.summary.classes()).collect();
-        Ok(Some(stack.effects(&self.summary, RowsView::Queried(query), weights, &classes)))
+        let rows = RowsView::Queried(query);
+        let Fitted::Texts(texts) = &self.fitted else {
+            return Ok(Some(stack.effects(&self.summary, rows, weights, &classes)));
+        };
+        let inner = texts.query(&self.summary, rows);
+        Ok(Some(texts.outer_tables(
+            &self.summary,
+            stack.effects(&texts.inner.summary, RowsView::Queried(&inner), weights, &classes),
+        )))
     }
 }

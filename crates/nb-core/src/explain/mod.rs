@@ -6,3 +6,4 @@ pub(crate) mod factor_tables;
 pub(crate) mod points;
 mod row;
 pub(crate) mod term_sum;
+pub(crate) mod words;

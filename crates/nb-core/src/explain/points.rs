@@ -97,6 +97,9 @@ impl Model {
         if let Some(name) = scale.positive.as_ref().filter(|&name| *name != self.schema().classes[event]) {
             return Err(Error::Mismatch(format!("the class {name:?} had no training row")));
         }
+        if self.reads_words() {
+            return Err(refuse("it reads words; train it without the text"));
+        }
         let remedy = "train scorecard, additive, or naive-bayes with bins";
         let tables = self.tables().ok_or_else(|| refuse(&format!("it is no sum of tables; {remedy}")))?;
         if !tables.is_whole_model {

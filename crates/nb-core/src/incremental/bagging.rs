@@ -3,8 +3,10 @@
 //! A model of a sample is the pattern: it has the bins, the terms, the trees' splits and the members' weights. Each further
 //! bag of rows gets tables and leaves of its own in that pattern, and their mean is a model of the pattern's size.
 
+use crate::binning::summary::TrainingSummary;
 use crate::classifiers::boosting::loss::Outputs;
-use crate::classifiers::fitted::Fitted;
+use crate::classifiers::fitted::{Boosted, Fitted};
+use crate::data::positive::Positive;
 use crate::{Additive, Auto, Classifier, Error, Model, Query, Training};
 
 const CALIBRATING_ROUNDS: usize = 8;
@@ -13,6 +15,29 @@ const CALIBRATING_ROUNDS: usize = 8;
 pub(crate) fn blend(mean: &mut [f64], other: &[f64], share: f64) -> Option<()> {
     let is_alike = mean.len() == other.len();
     is_alike.then(|| mean.iter_mut().zip(other).for_each(|(mean, other)| *mean += share * (other - *mean)))
+}
+
+fn refit(
+    fitted: &Fitted,
+    summary: &TrainingSummary,
+    (classifier, positive): (&Classifier, Option<Positive>),
+    training: &Training<'_>,
+) -> Result<Fitted, Error> {
+    Ok(match (fitted, classifier) {
+        _ if training.rows.is_empty() => return Err(Error::NoRows),
+        (Fitted::Additive(model), Classifier::Additive(Additive { rising, falling, .. })) => {
+            Fitted::Additive(model.refitted(summary, training, ([rising, falling], positive))?)
+        }
+        (Fitted::Stack(stack), Classifier::Auto(Auto { rising, falling, .. })) => {
+            Fitted::Stack(Box::new(stack.refitted(summary, training, ([rising, falling], positive))?))
+        }
+        (Fitted::Texts(texts), _) => {
+            let (inner, table) = (&texts.inner, texts.table(training, summary)?);
+            let fitted = refit(&inner.fitted, &inner.summary, (classifier, positive), &training.on_table(&table))?;
+            Fitted::Texts(texts.with_inner(Boosted { summary: inner.summary.clone(), fitted }).into())
+        }
+        _ => return Err(Error::Mismatch("only additive and auto are fitted in bags".to_owned())),
+    })
 }
 
 impl Model {
@@ -26,16 +51,7 @@ impl Model {
                 "the rows must have the model's schema, and classes that it learnt".to_owned(),
             ));
         }
-        let fitted = match (&self.fitted, classifier) {
-            _ if training.rows.is_empty() => return Err(Error::NoRows),
-            (Fitted::Additive(model), Classifier::Additive(Additive { rising, falling, .. })) => {
-                Fitted::Additive(model.refitted(summary, training, ([rising, falling], positive))?)
-            }
-            (Fitted::Stack(stack), Classifier::Auto(Auto { rising, falling, .. })) => {
-                Fitted::Stack(Box::new(stack.refitted(summary, training, ([rising, falling], positive))?))
-            }
-            _ => return Err(Error::Mismatch("only additive and auto are fitted in bags".to_owned())),
-        };
+        let fitted = refit(&self.fitted, summary, (classifier, positive), training)?;
         Ok(Self { fitted, summary: self.summary.clone(), policy: self.policy.clone(), centres: self.centres.clone() })
     }
 
@@ -66,7 +82,7 @@ impl Model {
             };
             let by =
                 Vec::from_iter(outputs.classes.iter().map(|&class| gap(class) - outputs.reference.map_or(0.0, gap)));
-            match &mut mean.fitted {
+            match mean.fitted.innermost_mut() {
                 _ if by.iter().all(|gap| gap.abs() < 1e-3) => break,
                 Fitted::Additive(model) => model.raise(&by),
                 Fitted::Stack(stack) => stack.raise(&by),
@@ -82,7 +98,7 @@ impl Model {
             let mut mean = first.clone();
             for &(bag, weight) in bags[1..].iter().filter(|bag| bag.1 > 0.0) {
                 so_far += weight;
-                match (&mut mean.fitted, &bag.fitted) {
+                match (mean.fitted.innermost_mut(), bag.fitted.innermost()) {
                     _ if bag.summary != first.summary => None,
                     (Fitted::Additive(mean), Fitted::Additive(bag)) => mean.blend(bag, weight / so_far),
                     (Fitted::Stack(mean), Fitted::Stack(bag)) => mean.blend(bag, weight / so_far),

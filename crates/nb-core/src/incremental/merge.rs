@@ -14,7 +14,7 @@ use crate::model::policy::DecisionPolicy;
 use crate::{Classifier, Column, Error, MISSING, Model, Schema, Training};
 
 fn no_sum() -> Error {
-    Error::Mismatch("only naive-bayes and majority are sums of counts, which can be built in pieces".to_owned())
+    Error::Mismatch("only naive-bayes, multinomial, complement, bernoulli and majority are sums of counts, which can be built in pieces".to_owned())
 }
 
 /// The groups of `known` for a column with other `names`. Another category that has rows stands on its own.
@@ -105,11 +105,11 @@ fn summed_tally(pieces: &[CountedPart<'_>], schema: &Schema, index: usize) -> Re
 }
 
 impl Model {
-    /// Refuses a model that cannot be [merged](Self::merge): any but majority, and naive Bayes on bins or normal curves.
+    /// Refuses a model that cannot be [merged](Self::merge): any but majority, and naive Bayes on counts, bins or normal curves.
     pub fn check_mergeable(&self) -> Result<(), Error> {
         match &self.fitted {
             Fitted::NaiveBayes(naive) => naive.check_mergeable(&self.summary),
-            Fitted::Majority(_) => Ok(()),
+            Fitted::Majority(_) | Fitted::Counts(_) => Ok(()),
             _ => Err(no_sum()),
         }
     }
@@ -118,8 +118,8 @@ impl Model {
     /// may have other categories and classes. It has no threshold and no class shares.
     pub fn recount(&self, training: &Training<'_>) -> Result<Self, Error> {
         self.check_mergeable()?;
-        let counts_weights =
-            matches!(&self.fitted, Fitted::NaiveBayes(naive) if Classifier::from(naive.settings).counts_weights());
+        let counts_weights = matches!(self.fitted, Fitted::Counts(_))
+            || matches!(&self.fitted, Fitted::NaiveBayes(naive) if Classifier::from(naive.settings).counts_weights());
         let counted = counts_weights.then(|| training.as_counts()).transpose()?;
         let training = counted.as_ref().unwrap_or(training);
         let own = &*self.summary;
@@ -135,6 +135,7 @@ impl Model {
                     ContingencyTable::of_any_rows(column, known.cuts.clone()?, training)
                 }
                 Column::Numeric(column) => ContingencyTable::of_rows(column, known.cuts.clone()?, training),
+                Column::Text(texts) => ContingencyTable::of_texts(texts, training),
                 Column::Categorical(codes) => {
                     let names = schema.attributes[index].values()?;
                     let counts = ContingencyTable::of_categories(codes, names.len(), training);
@@ -152,6 +153,7 @@ impl Model {
         let summary = training.summary(contingencies);
         let fitted = match &self.fitted {
             Fitted::NaiveBayes(naive) => Fitted::NaiveBayes(naive.settings.fit_counted(training, &summary)),
+            Fitted::Counts(counts) => Fitted::Counts(counts.settings.fit(training, &summary)?),
             other => other.clone(),
         };
         Ok(Self {
@@ -219,8 +221,18 @@ impl Model {
             _ => None,
         });
         let naive: Vec<_> = naive.collect();
+        let counts = models.iter().zip(&pieces).filter_map(|(model, piece)| match &model.fitted {
+            Fitted::Counts(counts) => Some((counts, &piece.classes[..], piece.factor)),
+            _ => None,
+        });
+        let counts: Vec<_> = counts.collect();
         let fitted = match naive.first() {
-            None => Fitted::Majority(Majority {}),
+            None if counts.is_empty() => Fitted::Majority(Majority {}),
+            None if counts.len() == models.len()
+                && counts.iter().all(|other| other.0.settings == counts[0].0.settings) =>
+            {
+                Fitted::Counts(counts[0].0.settings.merged(&counts, summary.classes()))
+            }
             Some((first, ..))
                 if naive.len() == models.len() && naive.iter().all(|other| other.0.settings == first.settings) =>
             {

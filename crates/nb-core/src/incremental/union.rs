@@ -24,6 +24,7 @@ fn united(first: &[String], second: &[String], is_sorted: bool) -> Vec<String> {
 impl Attribute {
     fn kind(&self) -> &'static str {
         match (&self.values, self.temporal) {
+            _ if self.is_text => "text",
             (Some(_), _) if self.declared => "declared categories",
             (Some(_), _) => "categories",
             (_, None) => "numbers",
@@ -65,6 +66,7 @@ impl Schema {
             name: a.name.clone(),
             values: a.values().zip(b.values()).map(|(first, second)| united(first, second, !a.declared)),
             declared: a.declared,
+            is_text: a.is_text,
             temporal: if a.temporal == b.temporal { a.temporal } else { Some(TemporalKind::DateTime) },
         };
         Ok(Self {

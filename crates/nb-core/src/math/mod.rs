@@ -1,8 +1,10 @@
 //! Arithmetic that gives the same bits on every platform: logarithms, the log loss, fitting weights, random numbers.
 
+pub(crate) mod cached;
 pub(crate) mod cholesky;
-mod double;
+pub(crate) mod double;
 pub(crate) mod lanes;
+pub(crate) mod lbfgs;
 pub(crate) mod log_linear;
 pub(crate) mod log_loss;
 pub(crate) mod quadrature;

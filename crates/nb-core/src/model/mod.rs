@@ -2,6 +2,7 @@
 
 pub(crate) mod policy;
 pub(crate) mod posteriors;
+mod sparse;
 pub(crate) mod unchecked;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use discretize::Cuts;
 use serde::{Deserialize, Serialize};
 
 use crate::binning::summary::TrainingSummary;
+use crate::classifiers::auto::Member;
 use crate::classifiers::fitted::Fitted;
 use crate::data::positive::Positive;
 use crate::data::view::RowsView;
@@ -119,9 +121,9 @@ impl Model {
         self
     }
 
-    /// An attribute's cuts; nothing if it is categorical or keeps its numbers.
+    /// An attribute's cuts; nothing if it is categorical or text, or keeps its numbers.
     pub fn cuts(&self, attribute: usize) -> Option<&Cuts> {
-        self.summary.cuts(attribute)
+        self.summary.cuts(attribute).filter(|_| !self.summary.is_text(attribute))
     }
 
     /// The names of the categories in each group; nothing unless the attribute's were joined.
@@ -132,7 +134,8 @@ impl Model {
     /// An attribute's training rows and weights of evidence, by bin; nothing if it keeps its numbers.
     /// The event is the class named `positive`, or else [its own](Self::positive).
     pub fn bin_table(&self, attribute: usize, positive: Option<&str>) -> Result<Option<BinTable>, Error> {
-        Ok(self.summary.bin_table(attribute, self.summary.positive_named(positive, self.policy.positive)?))
+        let positive = self.summary.positive_named(positive, self.policy.positive)?;
+        Ok(self.summary.bin_table(attribute, positive).filter(|_| !self.summary.is_text(attribute)))
     }
 
     /// What its user [calls](crate::BinEdits::reason) an attribute where that is a reason.
@@ -233,6 +236,11 @@ impl Model {
 
     /// The whole model as a sum of terms, unless it averages models or has densities that need its training values.
     pub fn terms(&self) -> Result<TermSum<'_>, Error> {
+        if self.reads_words() {
+            return Err(Error::Mismatch(
+                "it reads words, which another program would not split as this one does".to_owned(),
+            ));
+        }
         let mut sum = self.fitted.scorer().terms(&self.summary).map_err(|why| Error::Mismatch(why.to_owned()))?;
         self.shift(&mut sum.base);
         Ok(sum)
@@ -245,6 +253,12 @@ impl Model {
         (0..self.schema().attributes.len()).map(uses).collect()
     }
 
+    /// Whether it reads some column as words.
+    pub fn reads_words(&self) -> bool {
+        (0..self.schema().attributes.len())
+            .any(|at| self.summary.is_text(at) && self.fitted.scorer().words(&self.summary, at).is_some())
+    }
+
     /// Whether it is an `auto` that was not fitted to be [compact](crate::Auto::compact).
     pub fn is_full_stack(&self) -> bool {
         matches!(&self.fitted, Fitted::Stack(stack) if !stack.is_compact)
@@ -252,16 +266,15 @@ impl Model {
 
     /// Whether it draws finer bins of its own for its [tables](Self::tables), as an additive model and `auto` do.
     pub fn has_own_bins(&self) -> bool {
-        matches!(self.fitted, Fitted::Additive(_) | Fitted::Stack(_))
+        matches!(self.fitted.innermost(), Fitted::Additive(_) | Fitted::Stack(_))
     }
 
     /// The name and weight of each member that `auto` tried, with 0 for those that it dropped.
     /// Other models have none.
     pub fn members(&self) -> Vec<(&'static str, f64)> {
-        match &self.fitted {
-            Fitted::Stack(stack) => stack.members(),
-            _ => Vec::new(),
-        }
+        let Fitted::Stack(stack) = self.fitted.innermost() else { return Vec::new() };
+        let of_words = if let Fitted::Texts(texts) = &self.fitted { texts.weight } else { None };
+        stack.members().into_iter().chain(of_words.map(|weight| (Member::Words.name(), weight))).collect()
     }
 
     /// Classifies new rows.

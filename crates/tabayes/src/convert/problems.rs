@@ -28,6 +28,7 @@ impl Wording for Keywords {
             (
                 Control::Ignore
                 | Control::Use
+                | Control::Text
                 | Control::Categorical
                 | Control::Numeric
                 | Control::Missing

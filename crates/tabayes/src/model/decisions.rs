@@ -54,6 +54,11 @@ impl Decider {
         Ok(Self { saved, positive, told: Arc::clone(&model.1) })
     }
 
+    /// The model with this positive class and threshold.
+    fn model(&self) -> PyModel {
+        PyModel::new(SavedModel::clone(&self.saved))
+    }
+
     /// Each row's class number.
     fn predicted<'py>(&self, py: Python<'py>, table: PyTable, work: Work) -> PyResult<Bound<'py, PyArray1<u32>>> {
         let saved = Arc::clone(&self.saved);

@@ -27,6 +27,17 @@ impl Explainer {
         py.detach(|| self.0.importances())
     }
 
+    /// The words that count most for each class: their column, class, spelling, rows and lead.
+    fn words(&self, most: usize) -> Vec<(&str, usize, String, f64, f64)> {
+        let (model, mut all) = (self.0.model(), Vec::new());
+        for (at, attribute) in model.schema().attributes().iter().enumerate() {
+            for (class, words) in model.telling_words(at, most).into_iter().enumerate() {
+                all.extend(words.into_iter().map(|own| (attribute.name(), class, own.word, own.rows, own.lead)));
+            }
+        }
+        all
+    }
+
     /// The arithmetic for a row counted from 1: as JSON, with what a page shows of it, and as tables.
     fn row<'py>(
         &self,
@@ -44,6 +55,7 @@ impl Explainer {
             figures["shown"] = json!({
                 "verdict": ([explained.verdict("The row")].into_iter().chain(explained.score()).collect::<Vec<_>>().join(" ")),
                 "ranked": explained.ranked_classes(), "bars": Vec::from_iter(bars), "is_by_hand": explained.is_by_hand(),
+                "lines": Vec::from_iter(explained.marked_texts().iter().map(bench_study::MarkedText::line)),
                 "waterfall": explained.waterfall()?.svg(),
             });
             Ok((figures, tables, explained.warnings))

@@ -3,6 +3,7 @@
 pub mod decisions;
 pub mod explaining;
 pub mod incremental;
+pub mod sparse;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,12 +26,29 @@ use crate::work::Work;
 const NOTE: &str = "python";
 
 #[pyclass(frozen, name = "Model", module = "tabayes._native")]
-pub struct PyModel(pub Arc<SavedModel>, Arc<Told>, SingleRows);
+pub struct PyModel(pub Arc<SavedModel>, Arc<Told>, SingleRows, Kept);
+
+/// Whether a model has been in a file or a pickle.
+#[derive(PartialEq)]
+enum Kept {
+    InMemory,
+    Stored,
+}
 
 impl PyModel {
     fn new(saved: SavedModel) -> Self {
         let single_rows = SingleRows::new(&saved);
-        Self(saved.into(), Arc::default(), single_rows)
+        Self(saved.into(), Arc::default(), single_rows, Kept::InMemory)
+    }
+
+    fn stored(saved: SavedModel) -> Self {
+        let Self(saved, told, single_rows, _) = Self::new(saved);
+        Self(saved, told, single_rows, Kept::Stored)
+    }
+
+    fn noted(mut saved: SavedModel, note: &str) -> PyResult<Self> {
+        saved.set_note(NOTE, serde_json::from_str(note).map_err(|cause| PyValueError::new_err(cause.to_string()))?);
+        Ok(Self::new(saved))
     }
 }
 
@@ -38,8 +56,7 @@ type Array<'py> = Bound<'py, PyArray1<f64>>;
 
 /// Without a threshold no class has more than the predicted one, as scikit-learn requires: the engine's ties may differ in
 /// their last bits.
-fn extend_probabilities(probabilities: &mut Vec<f64>, answer: &Posteriors, saved: &SavedModel) {
-    let has_threshold = saved.model().threshold().is_some();
+fn extend_probabilities(probabilities: &mut Vec<f64>, answer: &Posteriors, has_threshold: bool) {
     for (row, &predicted) in answer.predicted().iter().enumerate() {
         let shares = answer.probabilities(row);
         let most = if has_threshold { 1.0 } else { shares[predicted as usize] };
@@ -73,7 +90,7 @@ impl PyModel {
     /// From a model file's content. Pickles call this, so it stays as it is.
     #[new]
     fn of_bytes(bytes: &[u8]) -> PyResult<Self> {
-        SavedModel::read(&Source::memory("the pickled model", bytes)).map(Self::new).map_err(raise)
+        SavedModel::read(&Source::memory("the pickled model", bytes)).map(Self::stored).map_err(raise)
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>,)> {
@@ -82,7 +99,7 @@ impl PyModel {
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf, work: Work) -> PyResult<Self> {
-        work.run(py, |_| SavedModel::read(&path.into()).map(Self::new))
+        work.run(py, |_| SavedModel::read(&path.into()).map(Self::stored))
     }
 
     /// With `to_come`, the classes are a stand-in or only the first of more. Nothing is then said about them, and those are added.
@@ -101,7 +118,7 @@ impl PyModel {
         let choice = request.choice()?;
         let recipe = Methods::new().recipe(&choice).map_err(raise)?;
         let has_every_class = to_come.is_none();
-        let (mut saved, mut warnings) = work.run(py, move |observer| {
+        let (saved, mut warnings) = work.run(py, move |observer| {
             let mut loaded = steering.load(&table.source, &table.options, &recipe, observer)?;
             loaded
                 .parse_settings
@@ -118,8 +135,7 @@ impl PyModel {
         })?;
         warnings.retain(|warning| has_every_class || warning.kind() != WarningKind::Classes);
         warn(py, &warnings)?;
-        saved.set_note(NOTE, serde_json::from_str(note).map_err(|cause| PyValueError::new_err(cause.to_string()))?);
-        Ok(Self::new(saved))
+        Self::noted(saved, note)
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
@@ -147,6 +163,11 @@ impl PyModel {
             "target": model.schema().target(), "classes": model.schema().classes(), "attributes": attributes,
         });
         json(py, &facts)
+    }
+
+    /// A word from too few rows is never stored.
+    fn has_lost_words(&self) -> bool {
+        self.3 == Kept::Stored && self.0.model().reads_words()
     }
 
     fn classes(&self) -> Vec<String> {
@@ -193,7 +214,7 @@ impl PyModel {
         let row = cells.iter().map(plain).collect::<Option<Vec<_>>>()?;
         let mut probabilities = Vec::new();
         let (answer, new) = py.detach(|| self.2.predict(&self.0, &row))?;
-        extend_probabilities(&mut probabilities, &answer, &self.0);
+        extend_probabilities(&mut probabilities, &answer, self.threshold().is_some());
         let attributes = self.0.model().schema().attributes();
         new.iter().all(|&at| self.1.has(attributes[at].name())).then(|| probabilities.into_pyarray(py))
     }
@@ -204,7 +225,7 @@ impl PyModel {
         let (probabilities, warnings) = work.run(py, move |observer| {
             let mut probabilities = Vec::new();
             let warnings = saved.predict(&table.source, &table.options, observer, |answer| {
-                extend_probabilities(&mut probabilities, &answer, &saved);
+                extend_probabilities(&mut probabilities, &answer, saved.model().threshold().is_some());
                 Ok(())
             })?;
             Ok((probabilities, warnings))

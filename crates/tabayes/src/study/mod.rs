@@ -104,6 +104,8 @@ impl PyStudy {
         outline.set_item("classes", data.schema().classes())?;
         outline.set_item("labels", PyArray1::from_slice(py, data.labels()))?;
         outline.set_item("weights", data.weights().map(|weights| PyArray1::from_slice(py, weights)))?;
+        let texts = data.schema().attributes().iter().filter(|attribute| attribute.is_text());
+        outline.set_item("texts", Vec::from_iter(texts.map(nb_core::Attribute::name)))?;
         outline.set_item("are_counts", data.weighting() == nb_core::Weighting::Counts)?;
         outline.set_item("unlabelled", PyArray1::from_slice(py, unlabelled))?;
         Ok(outline)
@@ -124,6 +126,10 @@ impl PyStudy {
                 Column::Categorical(codes) => {
                     let signed = |&code: &u32| if code == MISSING { -1 } else { i64::from(code) };
                     PyArray1::from_iter(py, codes.iter().map(signed)).into_any()
+                }
+                Column::Text(texts) => {
+                    let (written, codes) = texts.written();
+                    Vec::from_iter(codes.iter().map(|&code| written.get(code as usize))).into_pyobject(py)?
                 }
                 _ => return Err(PyValueError::new_err(format!("{:?} has no form in Python", attribute.name()))),
             };

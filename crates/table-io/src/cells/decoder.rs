@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nb_core::{Attribute, QueryColumn, UNSEEN};
+use nb_core::{Attribute, QueryColumn, Texts, UNSEEN};
 
 use super::durations;
 use super::lexicon::Lexicon;
@@ -12,6 +12,7 @@ use super::rules::Rules;
 use super::settings::ParseSettings;
 use crate::batch::Batch;
 use crate::batch::heading::Declared;
+use crate::batch::record::composed;
 use crate::batch::values::CellType;
 use crate::infer::calendar::{Calendar, is_no_moment};
 use crate::infer::checks::folded;
@@ -27,6 +28,7 @@ enum Reading<'a> {
     Moments(Calendar),
     Numbers(Option<Remembered>),
     Durations,
+    Words,
     /// Training had no value in it. A cell that is no number is then missing.
     Untyped,
 }
@@ -96,6 +98,7 @@ impl<'a> Decoder<'a> {
                 calendar.follow(declared.pattern());
                 Reading::Moments(calendar)
             }
+            _ if attribute.is_text() => Reading::Words,
             _ if parse_settings.empty_columns.contains(name) => Reading::Untyped,
             _ if parse_settings.durations.contains(name) => Reading::Durations,
             _ => Reading::Numbers(Remembered::of(name, parse_settings)),
@@ -143,6 +146,14 @@ impl<'a> Decoder<'a> {
     pub fn decode(&mut self, batch: &Batch, column: usize, rules: Rules<'_>) -> Result<QueryColumn, CellError> {
         match &self.reading {
             Reading::Categories(lexicon) => Ok(QueryColumn::Codes(codes(lexicon, batch, column, &mut self.unseen))),
+            Reading::Words => {
+                let text = |row: usize| match batch.cell(row, column) {
+                    cell if rules.missing.covers(&cell) => "".into(),
+                    cell if cell.is_ascii() => cell,
+                    cell => composed(&cell).into(),
+                };
+                Ok(QueryColumn::Texts(Texts::new((0..batch.rows()).map(text))))
+            }
             _ => self.numbers(batch, 0..batch.rows(), column, rules).map(QueryColumn::Numbers),
         }
     }
@@ -151,6 +162,7 @@ impl<'a> Decoder<'a> {
     pub fn blanks(&self, rows: usize) -> QueryColumn {
         match self.reading {
             Reading::Categories(_) => QueryColumn::Codes(vec![nb_core::MISSING; rows]),
+            Reading::Words => QueryColumn::Texts(Texts::new(std::iter::repeat_n("", rows))),
             _ => QueryColumn::Numbers(vec![f64::NAN; rows]),
         }
     }

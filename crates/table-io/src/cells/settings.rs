@@ -60,6 +60,8 @@ pub struct ParseSettings {
 pub struct NamedOptions {
     pub categorical: Vec<String>,
     pub numeric: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub text: Vec<String>,
     pub ignore: Vec<String>,
     pub r#use: Vec<String>,
     pub decimal: Option<String>,

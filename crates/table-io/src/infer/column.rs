@@ -32,11 +32,12 @@ pub enum Stated {
     Nothing,
     Categorical,
     Numeric,
+    Text,
 }
 
 pub struct ColumnBuilder {
     pub cells: ColumnCells,
-    stated: Stated,
+    pub stated: Stated,
     /// Whether texts may yet turn out to be numbers or dates.
     is_open: bool,
     /// Absent where digits cannot be codes.
@@ -55,6 +56,7 @@ impl ColumnBuilder {
         let texts = || ColumnCells::Texts(Texts::default());
         let numbers = || ColumnCells::Numbers(Numbers::default(), Marks::default());
         let (cells, is_open) = match (declared, stated) {
+            (_, Stated::Text) => (texts(), false),
             (Declared::Numeric | Declared::Durations, Stated::Nothing | Stated::Numeric)
             | (Declared::Booleans, Stated::Numeric) => (numbers(), false),
             (_, Stated::Numeric) | (Declared::Nothing, Stated::Nothing) => (texts(), true),
@@ -72,7 +74,7 @@ impl ColumnBuilder {
             may_be_long: *declared == Declared::Numeric && stated == Stated::Nothing,
             is_long: false,
             notation: None,
-            has_durations: *declared == Declared::Durations && stated != Stated::Categorical,
+            has_durations: *declared == Declared::Durations && matches!(stated, Stated::Nothing | Stated::Numeric),
         };
         builder.follow(declared);
         builder
@@ -173,7 +175,9 @@ impl ColumnBuilder {
     /// Settles the column's type. Returns a warning, if there is one.
     pub fn finish(&mut self, rules: Rules<'_>) -> Result<Option<CellWarning>, CellError> {
         let kept_na = match &mut self.cells {
-            ColumnCells::Texts(texts) => na::settle(texts, rules.missing, NaEvidence::Attributes),
+            ColumnCells::Texts(texts) if self.stated != Stated::Text => {
+                na::settle(texts, rules.missing, NaEvidence::Attributes)
+            }
             _ => None,
         };
         Ok(self.settle(rules)?.or(kept_na))

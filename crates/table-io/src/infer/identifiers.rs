@@ -24,6 +24,9 @@ const SERIES_WORDS: [&str; 12] =
     ["age", "year", "month", "week", "day", "hour", "minute", "second", "time", "period", "rank", "dose"];
 /// Texts of so many words on average are sentences, and not the names of categories.
 const WORDS_OF_A_SENTENCE: usize = 3;
+const WORDS_OF_A_REMARK: usize = 5;
+const FEWEST_TEXTS: usize = 3;
+const SAMPLED_TEXTS: usize = 300;
 
 /// What a column looks like, and why.
 pub struct Identifier {
@@ -73,6 +76,37 @@ fn is_address(text: &str) -> bool {
     !text.contains(char::is_whitespace) && text.split_once('@').is_some_and(has_host)
 }
 
+/// Whether a column holds sentences, and not names of people, of rows or of categories.
+pub fn is_prose(name: &str, texts: &Texts) -> bool {
+    let (values, name) = (texts.names.len(), words(name));
+    if texts.declared || values < FEWEST_TEXTS || is_named_as_id(&name) || names_people(&name) {
+        return false;
+    }
+    let (sample, mut length) = (texts.names.iter().step_by(values.div_ceil(SAMPLED_TEXTS)), 0);
+    // Without a space, only a script that has none makes a sentence, and a path or a key does not.
+    for text in sample.clone().filter(|text| text.contains(' ') || !text.is_ascii()) {
+        nb_core::for_each_word(text, |_, word| {
+            length += usize::from(!word.contains(|letter: char| letter.is_ascii_digit()))
+        });
+    }
+    let (counts, sampled) = (texts.counts(), sample.count());
+    let (rows, once) = (counts.iter().sum::<usize>(), counts.iter().filter(|&&count| count == 1).count());
+    // Remarks often repeat a few stock phrases, so longer texts need less variety.
+    (length >= WORDS_OF_A_SENTENCE * sampled && 3 * once >= 2 * rows && values >= ENOUGH_ROWS)
+        || (length >= WORDS_OF_A_REMARK * sampled
+            && (once == rows || (4 * once >= rows && values >= ROWS_FOR_A_PATTERN)))
+}
+
+/// About a column of sentences, where the method does not read words.
+pub fn unread(name: &str) -> Warning {
+    Warning::new(WarningKind::Column, "it holds free text, which this method does not read, so it is left out")
+        .advise(remedy!["naive-bayes, additive and auto read its words; for categories, add ", (Control::Use, name)])
+}
+
+fn names_people(words: &[String]) -> bool {
+    words.last().is_some_and(|last| PERSON_WORDS.contains(&last.as_str()))
+}
+
 pub fn among_texts(name: &str, texts: &Texts) -> Option<Identifier> {
     let values = texts.names.len();
     if texts.declared || values < ENOUGH_ROWS {
@@ -95,10 +129,9 @@ pub fn among_texts(name: &str, texts: &Texts) -> Option<Identifier> {
         let length: usize = texts.names.iter().map(|text| text.split_whitespace().count()).sum();
         let cause = format!("in {} of {} it has a text that no other row has", grouped(once), counted(rows, "row"));
         let words = words(name);
-        let names_people = words.last().is_some_and(|last| PERSON_WORDS.contains(&last.as_str()));
         Identifier {
             cause,
-            is_certain: length >= WORDS_OF_A_SENTENCE * values || is_named_as_id(&words) || names_people,
+            is_certain: length >= WORDS_OF_A_SENTENCE * values || is_named_as_id(&words) || names_people(&words),
         }
     })
 }

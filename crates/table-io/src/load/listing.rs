@@ -32,6 +32,7 @@ impl ReadOptions {
         let lists = [
             (Control::Categorical, &self.categorical),
             (Control::Numeric, &self.numeric),
+            (Control::Text, &self.text),
             (Control::Ignore, &self.ignore),
             (Control::Use, &self.r#use),
         ];

@@ -2,6 +2,7 @@
 
 mod listing;
 mod loader;
+mod request;
 mod roles;
 pub(crate) mod weights;
 
@@ -20,46 +21,8 @@ use crate::source::checksum::Checksum;
 use crate::source::options::ReadOptions;
 use crate::words::quoted;
 use loader::Loader;
+pub use request::Request;
 use roles::Roles;
-
-/// What to [`load`], and how.
-pub struct Request<'a> {
-    /// The table.
-    pub source: &'a Source,
-    /// How to read it.
-    pub options: &'a ReadOptions,
-    /// A table of test rows with the same columns, whose rows follow the first table's.
-    pub test: Option<&'a Source>,
-    /// A column that is no attribute, but names the group of each row.
-    pub group: Option<&'a str>,
-    /// A column of dates or numbers that is no attribute, but puts the rows in order.
-    pub time: Option<&'a str>,
-    /// Whether to work out [`Loaded::checksums`].
-    pub checksums: bool,
-    /// The data rows to keep, from 0 and rising, if not all.
-    pub only: Option<&'a [u64]>,
-    /// Whether the numbers of a frame are sorted only if a method needs that. It suits a single fit.
-    pub defers_sorting: bool,
-    /// Hears of the progress, and may cancel between batches of rows.
-    pub observer: &'a dyn Observer,
-}
-
-impl<'a> Request<'a> {
-    /// One table, unwatched.
-    pub fn new(source: &'a Source, options: &'a ReadOptions) -> Self {
-        Self {
-            source,
-            options,
-            test: None,
-            group: None,
-            time: None,
-            checksums: false,
-            only: None,
-            defers_sorting: false,
-            observer: &(),
-        }
-    }
-}
 
 /// A labelled table, and what was learnt in reading it.
 #[derive(Clone, Debug)]
@@ -77,7 +40,7 @@ pub struct Loaded {
     pub parse_settings: ParseSettings,
     /// The data rows, from 0, that have no class and are not in `data`.
     pub unlabelled: Vec<u32>,
-    /// The columns that look like IDs or free text, and are not in `data`.
+    /// The columns that look like IDs or names, or whose words are not read, and are not in `data`.
     pub left_out: Vec<String>,
     /// The data rows of the first table, with a class or not.
     pub first_file_rows: u32,
@@ -160,7 +123,7 @@ pub fn load(request: &Request<'_>) -> Result<Loaded> {
     Ok(Loaded {
         groups: holdout.groups.clone(),
         times: holdout.times.clone(),
-        data: loader.dataset(request.defers_sorting)?.with_holdout(holdout)?,
+        data: loader.dataset(request)?.with_holdout(holdout)?,
         title: reader.title.filter(|title| !title.is_empty()).unwrap_or_else(|| request.source.stem()),
         file: request.source.file_name(),
         format: reader.format,

@@ -35,6 +35,7 @@ impl Roles {
         let ignored = flags(&options.ignore, Control::Ignore)?;
         let categorical = flags(&options.categorical, Control::Categorical)?;
         let numeric = flags(&options.numeric, Control::Numeric)?;
+        let text = flags(&options.text, Control::Text)?;
         let named = |name: Option<&str>, control: Control| name.map(|name| reader.named(name, control)).transpose();
         let group = named(group, Control::Group)?;
         let time = named(time, Control::Time)?;
@@ -45,6 +46,8 @@ impl Roles {
         let clashes = [
             ("ignored and asked for", (&ignored, Control::Ignore), (&used, Control::Use)),
             ("categorical and numeric", (&categorical, Control::Categorical), (&numeric, Control::Numeric)),
+            ("categorical and text", (&categorical, Control::Categorical), (&text, Control::Text)),
+            ("numeric and text", (&numeric, Control::Numeric), (&text, Control::Text)),
         ];
         for (both, one, other) in clashes {
             if let Some(position) = (0..width).find(|&position| one.0[position] && other.0[position]) {
@@ -57,7 +60,7 @@ impl Roles {
                 ])));
             }
         }
-        let is_asked_for = (0..width).map(|at| used[at] || categorical[at] || numeric[at]).collect();
+        let is_asked_for = (0..width).map(|at| used[at] || categorical[at] || numeric[at] || text[at]).collect();
         let is_free = |&position: &usize| !ignored[position] && ![group, weight, time].contains(&Some(position));
         let labels_rows = |position: &usize| reader.labels_of_rows.contains(&reader.headings[*position].cell);
 
@@ -80,13 +83,20 @@ impl Roles {
                 .of(Warning::new(WarningKind::Reading, cause).advise(remedy!["say which with ", Control::Target]))
         });
         let attributes = (0..width).filter(|position| *position != target && is_free(position));
-        if numeric[target] {
-            let error = Error::invalid("the class cannot be numeric");
-            return Err(reader.site_of(target).of(error.advise(remedy!["take it out of ", Control::Numeric])));
+        if numeric[target] || text[target] {
+            let control = if text[target] { Control::Text } else { Control::Numeric };
+            let error = Error::invalid(format_args!("the class cannot be {}", control.key()));
+            return Err(reader.site_of(target).of(error.advise(remedy![
+                "take it out of ",
+                control,
+                ", or name the class with ",
+                Control::Target
+            ])));
         }
         let stated = |position: usize| match (categorical[position], numeric[position]) {
             (true, _) => Stated::Categorical,
             (_, true) => Stated::Numeric,
+            _ if text[position] => Stated::Text,
             _ => Stated::Nothing,
         };
         let attributes = attributes.map(|position| (position, stated(position))).collect();
@@ -96,6 +106,7 @@ impl Roles {
         let options = NamedOptions {
             categorical: names(&categorical),
             numeric: names(&numeric),
+            text: names(&text),
             ignore: names(&Vec::from_iter((0..width).map(|at| ignored[at] || [group, time].contains(&Some(at))))),
             r#use: names(&used),
             decimal: options.decimal.clone(),

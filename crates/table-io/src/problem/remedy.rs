@@ -37,6 +37,7 @@ pub enum Control {
     Use,
     Force,
     Numeric,
+    Text,
 }
 
 impl Control {
@@ -73,6 +74,7 @@ impl Control {
             Self::Use => "use",
             Self::Force => "force",
             Self::Numeric => "numeric",
+            Self::Text => "text",
         }
     }
 

@@ -207,7 +207,7 @@ impl<'a> QueryReader<'a> {
                 return Ok(Decoder::new(Site::default(), attribute, &Declared::Nothing, parse_settings, rules));
             };
             reader
-                .check_usable(position, attribute.values().is_some())
+                .check_usable(position, !attribute.is_numeric())
                 .map_err(|error| error.advise("the model needs it, so give it the type that it had in training"))?;
             Ok(Decoder::new(
                 reader.site_of(position),

@@ -79,7 +79,7 @@ impl BinnedTable<'_> {
     pub fn relabel(&self, source: &Source, options: &ReadOptions, output: impl Into<Destination>) -> Result<()> {
         let model = self.model();
         let written = |(index, attribute): (usize, &Attribute)| {
-            if attribute.values().is_some() && model.groups(index).is_none() {
+            if !attribute.is_numeric() && model.groups(index).is_none() {
                 return Ok(None);
             }
             let labels = |mut table: BinTable| {
@@ -96,6 +96,9 @@ impl BinnedTable<'_> {
     /// that of the missing bin. It needs two classes.
     pub fn write_evidence(&self, source: &Source, options: &ReadOptions, output: impl Into<Destination>) -> Result<()> {
         let written = |index: usize| {
+            if self.model().schema().attributes()[index].is_text() {
+                return Ok(None);
+            }
             Ok(Some(
                 evidence(self.model(), index, self.recipe.positive())?.map_or(BinOutput::Numbers, BinOutput::Evidence),
             ))

@@ -32,6 +32,8 @@ struct CountedBin {
     label: String,
     /// The model's own, if it has one.
     woe: Option<f64>,
+    /// It then adds nothing to the information value, at either time.
+    is_neutral: bool,
     then: Sides,
     now: Sides,
 }
@@ -69,6 +71,7 @@ impl CountedColumn {
         let bin = |label: String, woe, rows: &[f64]| CountedBin {
             label,
             woe,
+            is_neutral: false,
             then: [rows[event], rows[1 - event]],
             now: [0.0; 2],
         };
@@ -77,7 +80,8 @@ impl CountedColumn {
             column.places = vec![0; table.bins.len()];
             for (positions, own) in joined(&table) {
                 positions.into_iter().for_each(|position| column.places[position] = column.bins.len());
-                column.bins.push(bin(own.label, Some(own.woe), &own.rows));
+                let counted = bin(own.label, (!own.is_neutral).then_some(own.woe), &own.rows);
+                column.bins.push(CountedBin { is_neutral: own.is_neutral, ..counted });
             }
         } else if let Some((cuts, rows)) =
             own_bins.and_then(|tables| pooled(&tables.columns[attribute], |rows| rows.iter().sum()))
@@ -105,7 +109,9 @@ impl CountedColumn {
         let mut iv = [0.0; 2];
         let line = |bin: &CountedBin| {
             let found = [0, 1].map(|when| evidence(sides(bin)[when], all[when], halves[when]));
-            iv = [iv[0] + found[0].1, iv[1] + found[1].1];
+            if !bin.is_neutral {
+                iv = [iv[0] + found[0].1, iv[1] + found[1].1];
+            }
             let shares = [0, 1].map(|when| sides(bin)[when].iter().sum::<f64>() / all[when].iter().sum::<f64>());
             let woe = [bin.woe.unwrap_or(found[0].0), found[1].0];
             (shares != [0.0; 2]).then(|| EvidenceLine { label: bin.label.clone(), shares, woe })
@@ -124,7 +130,9 @@ pub fn then_and_now(
 ) -> Result<Vec<ColumnEvidence>> {
     let model = saved.model();
     let (tables, uses) = (model.tables(), model.uses());
-    let used = (0..uses.len()).filter(|&at| uses[at]).map(|at| CountedColumn::new(model, tables.as_ref(), at, event));
+    let used = (0..uses.len())
+        .filter(|&at| uses[at] && !model.schema().attributes()[at].is_text())
+        .map(|at| CountedColumn::new(model, tables.as_ref(), at, event));
     let mut columns: Vec<CountedColumn> = used.filter_map(Result::transpose).collect::<Result<_>>()?;
     let classes = class_column(model.schema())?;
     let mut lightest = f64::MAX;

@@ -23,7 +23,7 @@ impl SavedModel {
                 sheet.numbers("mean", means).numbers("sd", deviations),
             ))
         });
-        let columns = factors.columns();
+        let columns = factors.columns().filter(|column| !factors.is_text(column.attribute));
         let pairs = factors.tables.pairs.iter();
         columns
             .map(|column| (vec![factors.name(column.attribute).to_owned()], factors.column_sheet(column)))

@@ -5,6 +5,7 @@ pub(crate) mod evidence;
 mod factors;
 mod plots;
 mod tables;
+mod words;
 
 use nb_core::Scale;
 use table_io::{Observer, ReadOptions, Reader, Result, Source, Warning, WarningKind};
@@ -120,7 +121,7 @@ impl Description<'_> {
             (attribute.name().to_owned(), reason.unwrap_or_else(|| "no value of it changes an answer".to_owned()))
         });
         let ignored = saved.parse_settings().options.iter().flat_map(|options| &options.ignore);
-        let ignored = ignored.map(|name| (name.clone(), "it was named as no attribute".to_owned()));
+        let ignored = ignored.map(|name| (name.clone(), "it was ignored on request".to_owned()));
         unused.chain(saved.0.origin.iter().flat_map(|origin| origin.left_out.clone())).chain(ignored).collect()
     }
 }

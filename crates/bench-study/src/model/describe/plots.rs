@@ -106,7 +106,9 @@ impl SavedModel {
         let mut plotter = Plotter::new(&factors, self.event(scale.and_then(|scale| scale.positive.as_deref()))?);
         plotter.points = scale.map(Scale::points_a_log);
         plotter.sampled = rows.filter(|_| !factors.tables.is_whole_model).map(|rows| rows.query.rows());
-        let columns = self.ranks().into_iter().take(most).map(|rank| &factors.tables.columns[rank.attribute]);
+        // A text's table is only that of its length.
+        let ranks = self.ranks().into_iter().filter(|rank| !factors.is_text(rank.attribute));
+        let columns = ranks.take(most).map(|rank| &factors.tables.columns[rank.attribute]);
         let columns =
             Vec::from_iter(columns.chain(factors.tables.formulas.iter().take(most).map(|formula| &formula.table)));
         let columns =

@@ -19,6 +19,12 @@ fn column_row(model: &Model, tables: Option<&FactorTables>, rank: &ColumnRank) -
             let both = written(cuts.points()) + &special.unwrap_or_default();
             (counted(cuts.bins(), "bin"), both.trim_start().to_owned())
         }
+        _ if attribute.is_text() => (
+            model.vocabulary_size(index).map_or("text".to_owned(), |words| {
+                counted(words, if model.has_own_bins() { "feature" } else { "word" })
+            }),
+            String::new(),
+        ),
         (None, None) => {
             let own = tables.and_then(|tables| tables.columns.get(index));
             (own.map_or("numbers".to_owned(), |table| counted(table.entries.len(), "bin")), String::new())
@@ -59,11 +65,11 @@ impl SavedModel {
         };
         let tables = self.model().tables().filter(|tables| !tables.is_counted);
         let (measure, by) = match &tables {
-            None => ("bits", "the bits that they tell about the class"),
-            Some(tables) if tables.is_whole_model || self.sampled_effects().is_some() => {
-                ("effect", "how far they move the log odds on average")
+            _ if ranks.iter().all(|rank| rank.effect.is_none()) => ("bits", "the bits that they tell about the class"),
+            Some(tables) if !tables.is_whole_model && self.sampled_effects().is_none() => {
+                ("effect", "how far they move the log odds on average, in the additive member only")
             }
-            Some(_) => ("effect", "how far they move the log odds on average, in the additive member only"),
+            _ => ("effect", "how far they move the log odds on average"),
         };
         let note = ranks.iter().any(|rank| rank.adds.is_some()).then_some(
             "What a column adds is the rise in log loss on a sample of the training rows when its contribution is taken out.",
@@ -76,7 +82,7 @@ impl SavedModel {
             .without_empty_columns()
     }
 
-    /// What only some models have: a blend's members with their powers, an additive model's pairs, and a scorecard's
+    /// What only some models have: a blend's members with their powers, an additive model's pairs, telling words, and a scorecard's
     /// coefficients.
     pub fn part_tables(&self) -> Vec<Table> {
         let member = |(name, power): (&str, f64)| match power > 0.0 {
@@ -97,6 +103,7 @@ impl SavedModel {
         ];
         tables
             .into_iter()
+            .chain(super::words::tables(self.model()))
             .chain(super::coefficients::tables(self.model()))
             .filter(|table| !table.rows.is_empty())
             .collect()

@@ -15,6 +15,8 @@ const SAMPLE_ROWS: usize = 4000;
 /// A wide table has fewer, so that trying the model costs little beside fitting it.
 const SAMPLE_CELLS: usize = 400_000;
 const FEWEST_ROWS: usize = 500;
+/// A text is counted by the share of its words that the model knows. In training that may always be 1, so tenths would not do.
+const KNOWN_SHARES: [f64; 5] = [0.5, 0.7, 0.8, 0.9, 0.99];
 
 /// The sum of some weights, and the root of their summed squares.
 #[derive(Clone, Copy, Default)]
@@ -103,8 +105,12 @@ pub fn reference(model: &Model, data: &Dataset) -> Result<DriftReference> {
 
     let count = |at: usize| {
         let is_unbinned = model.cuts(at).is_none() && !model.has_own_bins();
-        let (QueryColumn::Numbers(values), true) = (&query.columns()[at], is_unbinned) else { return None };
-        let cuts = cuts(values, &weights);
+        let known = model.known_shares(at, &query, true).ok()?;
+        let (values, cuts) = match (&known, &query.columns()[at]) {
+            (Some(shares), _) => (shares, Cuts::from_iter(KNOWN_SHARES)),
+            (_, QueryColumn::Numbers(values)) if is_unbinned => (values, cuts(values, &weights)),
+            _ => return None,
+        };
         let mut bins = Vec::new();
         cuts.extend_bins(values, &mut bins);
         let mut rows = vec![0.0; cuts.bins() + 1];

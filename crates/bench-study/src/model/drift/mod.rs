@@ -93,11 +93,13 @@ fn column(
         let lines = table.bins.iter().map(|bin| (bin.label.clone(), weigh(&bin.rows))).collect();
         return Ok(Some(Shift::new(attribute.name(), with_new(lines), None)));
     }
-    let pooled = tables.and_then(|tables| deciles::pooled(&tables.columns[at], weigh));
+    let pooled = tables.filter(|_| !attribute.is_text()).and_then(|tables| deciles::pooled(&tables.columns[at], weigh));
     let pooled = pooled.map(|(cuts, rows)| BinCounts { cuts, rows: rows.iter().map(|own| weigh(own)).collect() });
     let kept = || saved.0.reference.as_ref()?.columns.get(attribute.name()).cloned();
     Ok(pooled.or_else(kept).map(|BinCounts { cuts, rows }| {
-        let labels = (0..cuts.bins()).map(|bin| attribute.bin_label(&cuts, bin)).chain(["missing".to_owned()]);
+        let labels = (0..cuts.bins())
+            .map(|bin| attribute.bin_label(&cuts, bin) + if attribute.is_text() { " of words known" } else { "" })
+            .chain(["missing".to_owned()]);
         Shift::new(attribute.name(), with_new(labels.zip(rows).collect()), Some(cuts))
     }))
 }
@@ -164,9 +166,11 @@ impl SavedModel {
         let (mut all, mut segments, mut parts) = (empty.clone(), Segments::default(), Vec::new());
         let (_, mut warnings) = reader.for_each(observer, |batch| {
             let mut own = self.model().all_codes(&batch.query)?;
-            let codes =
-                empty.columns.iter().map(|(at, shift)| shift.codes(&batch.query.columns()[*at], own[*at].take()));
-            let (codes, mut scores) = (Vec::from_iter(codes), Vec::new());
+            let bins = |(at, shift): &(usize, Shift)| {
+                let known = self.model().known_shares(*at, &batch.query, false)?.map(nb_core::QueryColumn::Numbers);
+                Ok(shift.codes(known.as_ref().unwrap_or(&batch.query.columns()[*at]), own[*at].take()))
+            };
+            let (codes, mut scores) = (empty.columns.iter().map(bins).collect::<Result<Vec<_>>>()?, Vec::new());
             if let Some(cuts) = empty.score.as_ref().and_then(|score| score.cuts.as_ref()) {
                 for answer in self.predict_query(&batch.query)? {
                     scores.extend((0..answer.rows()).map(|row| deciles::score_bin(cuts, &answer, row)));

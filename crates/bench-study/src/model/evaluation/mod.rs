@@ -172,7 +172,14 @@ impl SavedModel {
             let mut options = options.clone();
             options.target.get_or_insert_with(|| self.model().schema().target().to_owned());
             options.target = options.target.filter(|name| name != rival.model().schema().target());
-            let other = ScoredTable::read(rival, (source, &options), None, None, observer)?;
+            let read = |rival: &Self| ScoredTable::read(rival, (source, &options), None, None, observer);
+            let mut other = read(rival)?;
+            if let Some(event) = graded.filter(|_| scale.cutoff.is_some()) {
+                let threshold = rival::matching_threshold(&table.rows, &other.rows, event);
+                other = read(
+                    &Self::clone(rival).with_threshold(Some(&self.model().schema().classes()[event]), threshold)?,
+                )?;
+            }
             warnings.extend(other.is_on_training_rows.then(|| flattered("other model's")));
             warnings.extend(Vec::from_iter(other.warnings.into_iter().filter(|new| !warnings.contains(new))));
             evaluation.against = Some(Rivalry::new(&table.rows, &other.rows, rival.specs())?);

@@ -48,6 +48,20 @@ pub fn check_classes(own: &SavedModel, rival: &SavedModel) -> Result<()> {
     })
 }
 
+/// The threshold at which the other model flags as many of the rows as this one, as nearly as ties allow.
+pub fn matching_threshold(own: &ScoredRows, other: &ScoredRows, event: usize) -> f64 {
+    let rows = || own.answered().rows().filter(|row| row.0 < other.answer.rows());
+    let mut left: f64 = rows().filter(|row| own.answer.predicted()[row.0] as usize == event).map(|row| row.2).sum();
+    let mut chances = Vec::from_iter(rows().map(|(row, _, weight)| (other.answer.probabilities(row)[event], weight)));
+    chances.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let flagged = chances.chunk_by(|a, b| a.0 == b.0).take_while(|level| {
+        let weight: f64 = level.iter().map(|row| row.1).sum();
+        left -= weight;
+        left + weight / 2.0 > 0.0
+    });
+    flagged.last().map_or(1.0, |level| level[0].0).clamp(f64::MIN_POSITIVE, 1.0 - f64::EPSILON)
+}
+
 impl Rivalry {
     /// The weights are those of the first.
     pub fn new(own: &ScoredRows, other: &ScoredRows, model: String) -> Result<Self> {

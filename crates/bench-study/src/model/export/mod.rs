@@ -105,6 +105,14 @@ impl<'a> ExportedModel<'a> {
     /// With `points`, it has their terms.
     fn new(saved: &'a SavedModel, points: Option<&Points<'_>>, form: &str) -> Result<Self> {
         let model = saved.model();
+        if let Some(text) = model.schema().attributes().iter().find(|attribute| attribute.is_text()) {
+            let cause = format!(
+                "this model cannot be written as {form}, which would not split the text of {} into the same words",
+                quoted(text.name())
+            );
+            return Err(Error::invalid(cause)
+                .advise(remedy!["use predict or serve, or train it again with ", (Control::Ignore, text.name())]));
+        }
         let refusal = |why: &dyn std::fmt::Display| {
             let advice = match model.has_densities() {
                 true => {

@@ -133,7 +133,7 @@ impl SavedModel {
             origin: Some(Origin::of(table)),
             shortfalls: FitWarnings(shortfalls),
             reference: Some(reference(&model, &table.data)?),
-            seen: TrainingFingerprint::if_cheap(&table.data),
+            seen: TrainingFingerprint::if_cheap(&table.data, &model),
             effects: SampledEffects::on(Some(Background::of_training(&table.data)?.into())),
             model: centred(model, &table.data)?,
         });

@@ -68,9 +68,17 @@ impl Steering {
         let (group, time) = (self.group.as_deref(), self.time.as_deref());
         let is_large =
             matches!(source, Source::Frame(frame) if frame.rows() * frame.columns().len() > MOST_SUMMED_CELLS);
-        let checksums = !is_large || recipe.classifier.spec.name != "naive-bayes";
-        let table =
-            load(&Request { observer, checksums, group, time, defers_sorting: true, ..Request::new(source, options) })?;
+        let checksums = !is_large || !recipe.is_counting();
+        let reads_words = recipe.reads_words();
+        let table = load(&Request {
+            observer,
+            checksums,
+            group,
+            time,
+            reads_words,
+            defers_sorting: true,
+            ..Request::new(source, options)
+        })?;
         if table.groups.as_ref().is_some_and(|groups| groups.iter().all(|&group| group == groups[0])) {
             let advice = remedy!["name another column in ", Control::Group];
             return Err(Error::invalid("all rows are in one group, so none can be held out")

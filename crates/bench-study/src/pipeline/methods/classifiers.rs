@@ -1,6 +1,6 @@
 use nb_core::{
-    Additive, Aode, Auto, Classifier, Convention, Density, Estimator, Kdb, KdbEnsemble, NaiveBayes, Prior, Scorecard,
-    Tan,
+    Additive, Aode, Auto, Classifier, Convention, CountBayes, Density, Estimator, EventModel, Kdb, KdbEnsemble,
+    NaiveBayes, Prior, Scorecard, Tan,
 };
 use table_io::{Error, Result, name_as_read};
 
@@ -36,7 +36,19 @@ const POSITIVE: Setting = Setting::name(
     "the class that rising and falling speak of; by default 1, true or yes, or else the rarer",
 );
 
-/// The values of those three.
+const ALPHA: Setting = Setting::value("alpha", "1", "what is added to every count");
+const FIT_PRIOR: Setting =
+    Setting::choice("fit-prior", &["true", "false"], "the prior is the class frequencies, and not uniform");
+const MIN_ROWS: Setting = Setting::value("min-rows", "5", "a word of a text from fewer training rows is not stored");
+
+fn counting(events: EventModel, settings: &Settings<'_>) -> Result<Classifier> {
+    let mut counts = CountBayes::new(events);
+    (counts.alpha, counts.min_rows) = (settings.number("alpha")?, settings.number("min-rows")?);
+    counts.fit_prior = settings.text("fit-prior") == "true";
+    Ok(Classifier::Counts(counts))
+}
+
+/// The values of rising, falling and positive.
 fn directions(settings: &Settings<'_>) -> (Vec<String>, Vec<String>, Option<String>) {
     let columns = |key| settings.names(key).iter().map(|name| name_as_read(name)).collect();
     (columns("rising"), columns("falling"), settings.is_given("positive").then(|| settings.text("positive").to_owned()))
@@ -58,6 +70,43 @@ pub const CLASSIFIERS: &[Method<Classifier>] = &[
         paper: "Zaidi et al. (2013)",
         options: NAIVE_BAYES,
         build: |settings| naive_bayes(settings).map(Classifier::WeightedNaiveBayes),
+    },
+    Method {
+        name: "multinomial",
+        supervised: true,
+        about: "naive Bayes on counts, as of words",
+        paper: "McCallum and Nigam (1998)",
+        options: &[ALPHA, FIT_PRIOR, MIN_ROWS],
+        build: |settings| counting(EventModel::Multinomial, settings),
+    },
+    Method {
+        name: "complement",
+        supervised: true,
+        about: "the same from the counts outside each class, for classes of unequal size",
+        paper: "Rennie et al. (2003)",
+        options: &[
+            ALPHA,
+            FIT_PRIOR,
+            Setting::choice("norm", &["false", "true"], "divide each class's weights by their sum"),
+            MIN_ROWS,
+        ],
+        build: |settings| counting(EventModel::Complement { norm: settings.text("norm") == "true" }, settings),
+    },
+    Method {
+        name: "bernoulli",
+        supervised: true,
+        about: "naive Bayes on whether each word or count is there",
+        paper: "McCallum and Nigam (1998)",
+        options: &[
+            ALPHA,
+            FIT_PRIOR,
+            Setting::value("binarize", "0", "a count above this is there; none for 0 and 1 as they are"),
+            MIN_ROWS,
+        ],
+        build: |settings| {
+            let binarize = (settings.text("binarize") != "none").then(|| settings.number("binarize")).transpose()?;
+            counting(EventModel::Bernoulli { binarize }, settings)
+        },
     },
     Method {
         name: "tan",

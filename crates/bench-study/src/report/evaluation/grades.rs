@@ -50,7 +50,7 @@ impl Grading {
         [grades].into_iter().chain(wanted).collect()
     }
 
-    pub(super) fn tables(&self) -> [Table; 2] {
+    pub(super) fn tables(&self, is_weighted: bool) -> [Table; 2] {
         let grade = |grade: &Grade| {
             let (tally, observed) = (grade.tally, grade.tally.observed());
             let [rows, events] = [tally.rows[0], tally.events[0]].map(weight_text);
@@ -67,12 +67,22 @@ impl Grading {
             ]
         };
         [
-            Table::new("Grades", 1, ["score", "rows", "events", "predicted", "observed", "95% interval", "p"])
-                .with_rows(self.grades.iter().map(grade))
-                .noted(
-                    "p is the binomial chance of at least so many events at the predicted rate, for that grade alone.",
-                )
-                .whole(),
+            Table::new(
+                "Grades",
+                1,
+                [
+                    "score",
+                    if is_weighted { "weight" } else { "rows" },
+                    "events",
+                    "predicted",
+                    "observed",
+                    "95% interval",
+                    "p",
+                ],
+            )
+            .with_rows(self.grades.iter().map(grade))
+            .noted("p is the binomial chance of at least so many events at the predicted rate, for that grade alone.")
+            .whole(),
             Table::new("Cut-offs", 0, ["cut-off", "probability", "approved", "their event rate", "events declined"])
                 .with_rows(self.cutoffs().map(cutoff))
                 .noted("A row is approved if its score is at least the cut-off.")

@@ -157,7 +157,7 @@ impl Evaluation {
             Section::new(
                 "Grades",
                 graded.map(|(own, (class, _))| own.sentences(class)).unwrap_or_default(),
-                graded.into_iter().flat_map(|own| own.0.tables()),
+                graded.into_iter().flat_map(|own| own.0.tables(self.weights.is_some())),
             ),
             Section::new("Classes", Vec::new(), classes),
         ]

@@ -22,6 +22,8 @@ pub struct DataKey<'a> {
     pub positive: Option<&'a str>,
     /// A checksum of which rows are copies, if that shapes any of the cell's splits.
     pub copies: Option<&'a str>,
+    /// The columns that are read as words.
+    pub texts: &'a [&'a str],
 }
 
 #[derive(Default)]
@@ -93,6 +95,8 @@ impl StudyKey<'_> {
             [method.program, method.fingerprint, method.corrections],
             [predictions, probabilities, splits, costly],
         ]);
-        Sha256::digest(fields.to_string())[..16].iter().fold(0, |key, &byte| key << 8 | CellKey::from(byte))
+        Sha256::digest(data.texts.iter().fold(fields, |fields, name| json!([fields, name])).to_string())[..16]
+            .iter()
+            .fold(0, |key, &byte| key << 8 | CellKey::from(byte))
     }
 }

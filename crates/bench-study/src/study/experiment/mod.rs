@@ -131,6 +131,8 @@ fn prepare(
         group: dataset.group.as_deref(),
         time: dataset.time.as_deref(),
         checksums: true,
+        reads_words: !dataset.options.text.is_empty()
+            || config.pipelines.iter().any(|pipeline| pipeline.recipe.reads_words()),
         observer,
         ..Request::new(&dataset.source, &dataset.options)
     };
@@ -170,7 +172,8 @@ fn prepare(
         );
     }
     let failing = config.pipelines.iter().find_map(|pipeline| preflight::lack_of_bins(pipeline, loaded.data.schema()));
-    loaded.warnings.extend(failing.map(|warning| warning.in_file(dataset.source.name())));
+    let unread = config.pipelines.iter().find_map(|pipeline| pipeline.recipe.unread_text(loaded.data.schema()));
+    loaded.warnings.extend(failing.into_iter().chain(unread).map(|warning| warning.in_file(dataset.source.name())));
     let given =
         config.pipelines.iter().find_map(|pipeline| pipeline.recipe.bins.as_ref()).filter(|_| dataset.test.is_none());
     loaded.warnings.extend(given.map(|bins| {
@@ -257,8 +260,10 @@ impl Experiment {
             let read = Imported::read(external, &recipe.name, &plan, &datasets, observer);
             externals.insert(number, read.map_err(|error| config.blame(*line, error))?);
         }
-        plan.keys = plan
-            .derive_keys(&config, &copies, |pipeline, dataset| Some(externals.get(&pipeline)?.fingerprint(dataset)))?;
+        let schemas = Vec::from_iter(datasets.iter().map(|dataset| dataset.data.schema()));
+        plan.keys = plan.derive_keys(&config, &copies, &schemas, |pipeline, dataset| {
+            Some(externals.get(&pipeline)?.fingerprint(dataset))
+        })?;
         Ok(Self { plan, warnings, config, datasets, externals })
     }
 }

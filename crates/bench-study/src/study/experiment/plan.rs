@@ -226,6 +226,7 @@ impl Plan {
         &self,
         config: &Config,
         copies: &[Option<&Copies>],
+        schemas: &[&nb_core::Schema],
         imported: impl Fn(usize, usize) -> Option<String>,
     ) -> Result<Vec<CellKey>> {
         let is_tied = config.pipelines.iter().any(|pipeline| pipeline.recipe.is_tied_to_program());
@@ -237,7 +238,9 @@ impl Plan {
             let copies = copies[place].map(|copies| {
                 Checksum::of(&copies.sets().iter().flat_map(|set| set.to_le_bytes()).collect::<Vec<_>>()).text()
             });
+            let texts = schemas[place].attributes().iter().filter(|attribute| attribute.is_text());
             let data = DataKey {
+                texts: &Vec::from_iter(texts.map(nb_core::Attribute::name)),
                 name: &dataset.name,
                 checksums: &dataset.checksums,
                 options: &written.options,

@@ -14,6 +14,8 @@ pub enum Member {
     DerivedTrees,
     RandomTrees,
     Discriminant,
+    /// The scores of the table's texts. They are no part of the stack, which only weighs them.
+    Words,
 }
 
 impl Member {
@@ -38,6 +40,7 @@ impl Member {
             Self::DerivedTrees => "derived-trees",
             Self::RandomTrees => "random-trees",
             Self::Discriminant => "discriminant",
+            Self::Words => "words",
         }
     }
 
@@ -45,7 +48,7 @@ impl Member {
     pub fn prior_weight(self) -> f64 {
         match self {
             Self::Additive | Self::Interactions | Self::DerivedTrees => 0.25,
-            Self::Trees => 0.2,
+            Self::Trees | Self::Words => 0.2,
             Self::RandomTrees => 0.3,
             Self::Discriminant => 0.05,
             Self::NaiveBayes | Self::Ensemble => 0.0,

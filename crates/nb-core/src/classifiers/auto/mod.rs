@@ -21,9 +21,8 @@ use super::boosting::options::BoostingOptions;
 use super::boosting::residuals::Residuals;
 use super::boosting::tree::{BinnedMatrix, BoostedTrees, RandomTrees};
 use crate::data::positive::Positive;
-use crate::{Binned, Error};
-use member::Member;
-
+use crate::{Binned, Error, Training};
+pub(crate) use member::Member;
 pub(crate) use stack::Stack;
 
 /// The trees take up what the tables would still gain in later rounds.
@@ -83,16 +82,35 @@ fn table_bytes(columns: FineBins<'_>) -> usize {
     slots * (18 * columns.summary.classes() + 14) + names.map(String::len).sum::<usize>()
 }
 
+/// The first so many sums of the texts' scores, by row of the folds and output.
+fn summed_scores(training: &Training<'_>, folds: &Folds, texts: &[Vec<usize>], length: usize) -> Vec<f64> {
+    let mut sums = vec![0.0; length];
+    for (output, &attribute) in texts.iter().flat_map(|text| text.iter().enumerate()) {
+        let own = folds.read(training, |rows| rows.numbers(attribute, &mut Vec::new()).to_vec());
+        let cells = sums.iter_mut().skip(output).step_by(folds.outputs.len()).zip(own);
+        cells.filter(|cell| !cell.1.is_nan()).for_each(|(sum, own)| *sum += own);
+    }
+    sums
+}
+
 impl Auto {
     pub(crate) fn check(&self) -> Result<(), Error> {
         monotone::check(&self.rising, &self.falling)
     }
 
-    pub(crate) fn fit(&self, binned: &Binned<'_>, positive: Option<Positive>) -> Result<Stack, Error> {
-        Ok(Stack { is_compact: self.compact, ..self.stacked(binned, positive)? })
+    /// `texts` has for each text the attributes that hold its scores, by output. It also gives the weight of their sum.
+    pub(crate) fn fit(
+        &self,
+        binned: &Binned<'_>,
+        positive: Option<Positive>,
+        texts: &[Vec<usize>],
+    ) -> Result<(Stack, Option<f64>), Error> {
+        let mut stack = self.stacked(binned, positive, texts)?;
+        let of_words = stack.weights.drain(Member::ALL.len()..).next().flatten();
+        Ok((Stack { is_compact: self.compact, ..stack }, of_words))
     }
 
-    fn stacked(&self, binned: &Binned<'_>, positive: Option<Positive>) -> Result<Stack, Error> {
+    fn stacked(&self, binned: &Binned<'_>, positive: Option<Positive>, texts: &[Vec<usize>]) -> Result<Stack, Error> {
         let training = binned.training;
         let summary = &*binned.summary;
         let most_bins = TABLE_NUMBERS / (summary.contingencies.len() * (summary.classes() + 1)).max(1);
@@ -178,10 +196,14 @@ impl Auto {
         }
         discriminant.truncate(scores[0].1.len());
         scores.extend(derived.discriminant.is_some().then_some((Member::Discriminant, discriminant)));
+        scores.extend(
+            (!texts.is_empty()).then(|| (Member::Words, summed_scores(training, folds, texts, scores[0].1.len()))),
+        );
         training.progress(90, 100)?;
 
         let whole = tables.finish(training)?;
         let mut stack = Stack::without_members(model_of(columns, &tables));
+        stack.weights.resize(Member::Words as usize + 1, None);
         let tried = scores.iter().map(|member| member.0).chain(boosted.iter().map(|member| member.0));
         tried.for_each(|member| stack.weights[member as usize] = Some(0.0));
         let Some(weighing) = weights::weigh(summary, folds, &scores) else { return Ok(stack) };

@@ -9,6 +9,7 @@ mod pooled;
 mod settings;
 mod terms;
 mod weights;
+mod words;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -16,7 +17,7 @@ use std::cell::RefCell;
 use discretize::Cuts;
 use serde::{Deserialize, Serialize};
 
-use super::scorer::{Scorer, add_table_rows};
+use super::scorer::{Marking, Scorer, WordTable, add_table_rows};
 use crate::binning::contingency::ContingencyTable;
 use crate::binning::summary::TrainingSummary;
 use crate::data::query::slot;
@@ -27,6 +28,7 @@ use conditional::Conditional;
 use kernel::Kernel;
 use moments::Moments;
 use normal::Normals;
+use words::WordFactors;
 
 pub use settings::{Convention, Density, Estimator, NaiveBayes, Prior};
 
@@ -46,6 +48,9 @@ pub(crate) struct NaiveModel {
     /// Whether missing and special bins with few rows are shrunk.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     shrinks: bool,
+    /// One for each column of text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    words: Vec<WordFactors>,
 }
 
 /// A numeric column's density in each class.
@@ -72,6 +77,11 @@ impl NaiveBayes {
         self.fit_counted(binned.training, &binned.summary)
     }
 
+    /// The same, where a text only tells whether there is one.
+    pub(crate) fn fit_without_words(&self, binned: &Binned<'_>) -> NaiveModel {
+        self.fit_values(binned.training, &binned.summary)
+    }
+
     /// Whether it has bins to shrink. The other tools' conventions have none.
     fn shrinks(&self, summary: &TrainingSummary) -> bool {
         let has_special = || summary.may_shrink_values();
@@ -79,6 +89,10 @@ impl NaiveBayes {
     }
 
     pub(crate) fn fit_counted(&self, training: &Training<'_>, summary: &TrainingSummary) -> NaiveModel {
+        NaiveModel { words: WordFactors::of_each(training), ..self.fit_values(training, summary) }
+    }
+
+    fn fit_values(&self, training: &Training<'_>, summary: &TrainingSummary) -> NaiveModel {
         let contingencies = &summary.contingencies;
         let unbinned = |index: usize| match &training.data.columns[index] {
             Column::Numeric(column) if contingencies[index].is_none() => Some(column),
@@ -101,7 +115,14 @@ impl NaiveBayes {
                 })
             }
         };
-        NaiveModel { settings: *self, densities, moments, weights: Vec::new(), shrinks: self.shrinks(summary) }
+        NaiveModel {
+            settings: *self,
+            densities,
+            moments,
+            weights: Vec::new(),
+            shrinks: self.shrinks(summary),
+            words: Vec::new(),
+        }
     }
 }
 
@@ -179,6 +200,14 @@ impl NaiveModel {
         self.densities.iter().flatten().any(holds)
     }
 
+    /// A column's words with their logarithms, if it is one of text.
+    fn words_of(&self, summary: &TrainingSummary, attribute: usize) -> Option<(&WordFactors, &[f64])> {
+        self.words
+            .iter()
+            .find(|own| own.attribute == attribute)
+            .map(|own| (own, own.logs(summary, self.settings.estimator)))
+    }
+
     fn curves(&self, attribute: usize) -> Option<&Curves> {
         self.densities.get(attribute)?.as_ref()
     }
@@ -194,6 +223,11 @@ impl NaiveModel {
     }
 
     fn factor(&self, summary: &TrainingSummary, row: RowsView<'_>, index: usize) -> Factor {
+        if let Some((words, _)) = self.words_of(summary, index) {
+            let mut logs = vec![0.0; summary.classes()];
+            self.add_factor(summary, row, index, 1.0, &mut Scratch::default(), &mut logs);
+            return words.factor(row, logs);
+        }
         if let Some(contingency) = &summary.contingencies[index] {
             let cuts = self.query_cuts(contingency);
             let mut codes = Vec::new();
@@ -241,6 +275,9 @@ impl NaiveModel {
         if weight == 0.0 {
             return;
         }
+        if let Some((words, logs)) = self.words_of(summary, index) {
+            words.add(logs, rows, weight, scores);
+        }
         if let Some(contingency) = &summary.contingencies[index] {
             Conditional::new(self, summary, index, contingency).fill(table);
             if weight != 1.0 {
@@ -285,7 +322,13 @@ impl Scorer for NaiveModel {
     }
 
     fn tables(&self, summary: &TrainingSummary) -> Option<FactorTables> {
-        summary.contingencies.iter().all(Option::is_some).then(|| self.counted_tables(summary))
+        (self.words.is_empty() && summary.contingencies.iter().all(Option::is_some))
+            .then(|| self.counted_tables(summary))
+    }
+
+    fn words(&self, summary: &TrainingSummary, attribute: usize) -> Option<WordTable<'_>> {
+        let (words, logs) = self.words_of(summary, attribute)?;
+        Some(WordTable { vocabulary: &words.counts.vocabulary, logs: logs.into(), marking: Marking::Each })
     }
 
     fn terms(&self, summary: &TrainingSummary) -> Result<TermSum<'_>, &'static str> {
@@ -315,6 +358,9 @@ impl Scorer for NaiveModel {
         let intact =
             [0, expected].contains(&self.moments.len()) && self.moments.iter().zip(&summary.contingencies).all(suits);
         Error::intact(intact, "the sums behind a density are absent or out of range")?;
+        let is_text = |at: usize| summary.schema.attributes.get(at).is_some_and(|attribute| attribute.is_text);
+        let intact = self.words.iter().all(|own| is_text(own.attribute) && own.counts.is_intact(summary.classes()));
+        Error::intact(intact, "its words do not match its columns")?;
         let in_range = self.weights.iter().all(|weight| (0.0..=1.0).contains(weight));
         Error::intact(in_range && [0, attributes].contains(&self.weights.len()), "a weight is absent or out of range")
     }

@@ -1,8 +1,11 @@
 //! The normal curves of several pieces of a table, as those of the whole.
 
 use super::moments::Moments;
+use super::words::WordFactors;
 use super::{Curves, NaiveModel, normal};
 use crate::binning::summary::TrainingSummary;
+use crate::text::counts::WordCounts;
+use crate::text::vocabulary::LEAST_WORD_ROWS;
 use crate::{Convention, Density, Error, NaiveBayes};
 
 impl NaiveModel {
@@ -41,6 +44,13 @@ impl NaiveBayes {
         let moments: Vec<Vec<Moments>> = (0..pieces[0].0.moments.len()).map(column).collect();
         let curves = normal::curves(self, summary, &moments, &[], None).into_iter();
         let densities = curves.map(|normals| normals.map(Curves::Normal)).collect();
-        NaiveModel { settings: *self, densities, moments, weights: Vec::new(), shrinks: self.shrinks(summary) }
+        let words = |(at, first): (usize, &WordFactors)| {
+            let own = pieces
+                .iter()
+                .filter_map(|&(piece, places, factor)| Some((&piece.words.get(at)?.counts, places, factor)));
+            WordFactors::new(first.attribute, WordCounts::sum(own, classes, LEAST_WORD_ROWS))
+        };
+        let words = pieces[0].0.words.iter().enumerate().map(words).collect();
+        NaiveModel { settings: *self, densities, moments, weights: Vec::new(), shrinks: self.shrinks(summary), words }
     }
 }

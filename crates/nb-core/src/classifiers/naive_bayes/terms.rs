@@ -56,7 +56,11 @@ impl NaiveModel {
     /// By class, an attribute's mean log factor over the training rows.
     pub(super) fn centre(&self, summary: &TrainingSummary, index: usize) -> Option<Vec<f64>> {
         if let Some(table) = self.table(summary, index) {
-            return Some(table.mean_logs());
+            let mut centre = table.mean_logs();
+            let of_words =
+                self.words_of(summary, index).into_iter().flat_map(|(words, logs)| words.centre(summary, logs));
+            centre.iter_mut().zip(of_words).for_each(|(centre, own)| *centre += own);
+            return Some(centre);
         }
         let Some(term) = self.normal(index).ok()? else { return Some(vec![0.0; summary.classes()]) };
         let all = Moments::pooled(self.moments.get(index).filter(|_| term.floor.is_none())?);

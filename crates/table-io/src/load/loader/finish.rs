@@ -12,10 +12,11 @@ use crate::cells::dates::{Century, DateOrder};
 use crate::cells::missing::Missing;
 use crate::cells::number::{self, Mark};
 use crate::infer::checks;
-use crate::infer::column::{ColumnBuilder, ColumnCells};
+use crate::infer::column::{ColumnBuilder, ColumnCells, Stated};
 use crate::infer::identifiers::{self, Identifier};
 use crate::infer::leaks::Classes;
 use crate::infer::texts::Texts;
+use crate::load::request::Request;
 use crate::load::weights::{self, WeightColumn};
 use crate::problem::site::Site;
 use crate::problem::{Control, Error, ErrorKind, Result, Warning, WarningKind, remedy};
@@ -24,6 +25,7 @@ use crate::words::{counted, listed, quoted};
 enum Finished {
     Ranked(RankedColumn, Option<TemporalKind>),
     Categorical(Texts),
+    Text(Texts),
 }
 
 /// An attribute with every row read.
@@ -33,6 +35,8 @@ struct FinishedColumn {
     cells: Finished,
     /// Unless the user asked for the column.
     identifier: Option<Identifier>,
+    /// Whether it holds sentences that the method does not read, and nobody asked for.
+    is_unread: bool,
     /// What to tell if it is used.
     warnings: Vec<Warning>,
 }
@@ -48,19 +52,20 @@ impl Wanted<'_> {
         mut self,
         classes: &Classes<'_>,
         missing: &Missing,
-        defers_sorting: bool,
+        request: &Request<'_>,
         scratch: &mut Vec<f64>,
     ) -> FinishedColumn {
         let name = &self.name;
         let site = &self.site;
         let ranked = match &self.builder.cells {
-            ColumnCells::Shared(numbers) if defers_sorting => Some(RankedColumn::deferred(numbers.clone())),
+            ColumnCells::Shared(numbers) if request.defers_sorting => Some(RankedColumn::deferred(numbers.clone())),
             ColumnCells::Numbers(numbers, _) => numbers.ranked(),
             _ => None,
         };
         let ranked = ranked.or_else(|| self.builder.numbers(scratch).map(RankedColumn::new));
         let may_be_left_out = !self.is_asked_for;
-        let mut identifier = None;
+        let (mut identifier, stated) = (None, self.builder.stated);
+        let is_prose = matches!(&self.builder.cells, ColumnCells::Texts(texts) if stated == Stated::Nothing && identifiers::is_prose(name, texts));
         let (cells, of_column, of_cells) = if let Some(ranked) = ranked {
             let leak = || classes.told_by_numbers(name, &ranked);
             let (temporal, warning) = match &self.builder.cells {
@@ -74,6 +79,8 @@ impl Wanted<'_> {
                 }
             };
             (Finished::Ranked(ranked, temporal), warning, Vec::new())
+        } else if stated == Stated::Text || (is_prose && request.reads_words) {
+            (Finished::Text(self.builder.take_texts()), None, Vec::new())
         } else {
             let texts = self.builder.take_texts();
             identifier = may_be_left_out.then(|| identifiers::among_texts(name, &texts)).flatten();
@@ -85,7 +92,8 @@ impl Wanted<'_> {
         };
         let of_cells = of_cells.into_iter().flatten().map(|doubt| site.at(doubt));
         let warnings = of_column.map(|warning| site.of(warning)).into_iter().chain(of_cells).collect();
-        FinishedColumn { name: self.name, site: self.site, cells, identifier, warnings }
+        let is_unread = is_prose && may_be_left_out && !request.reads_words;
+        FinishedColumn { name: self.name, site: self.site, cells, identifier, is_unread, warnings }
     }
 }
 
@@ -232,25 +240,29 @@ impl<'a> Loader<'a> {
     }
 
     /// The groups and the times must have been taken.
-    pub fn dataset(&mut self, defers_sorting: bool) -> Result<Dataset> {
+    pub fn dataset(&mut self, request: &Request<'_>) -> Result<Dataset> {
         let labels = self.labels()?;
         let mut data = self.weighted(Dataset::new(&self.target.name, labels)?)?;
         let columns = std::mem::take(&mut self.columns).into_par_iter();
         let classes = Classes::new(data.labels());
         let missing = self.rules.missing;
-        let finished: Vec<_> = columns
-            .map_init(Vec::new, |scratch, column| column.finish(&classes, missing, defers_sorting, scratch))
-            .collect();
+        let finished: Vec<_> =
+            columns.map_init(Vec::new, |scratch, column| column.finish(&classes, missing, request, scratch)).collect();
         // A table's only column stays, and so do numbers if nothing else would.
         let is_alone = finished.len() == 1;
         let has_others = !finished.iter().all(FinishedColumn::is_identifier);
         for attribute in finished {
-            let is_text = matches!(attribute.cells, Finished::Categorical(_));
-            let goes = attribute.is_identifier() && !is_alone && (has_others || is_text);
-            let FinishedColumn { name, site, cells, identifier, warnings } = attribute;
-            if let Some(identifier) = identifier.filter(|_| goes) {
+            let has_names = matches!(attribute.cells, Finished::Categorical(_));
+            let goes = attribute.is_identifier() && !is_alone && (has_others || has_names);
+            let FinishedColumn { name, site, cells, identifier, is_unread, warnings } = attribute;
+            if is_unread && is_alone {
+                let error = Error::invalid("the only column holds free text, which this method does not read");
+                return Err(site.of(error.advise(identifiers::unread(&name).remedy().clone())));
+            }
+            let leaving = is_unread.then(|| identifiers::unread(&name));
+            if let Some(warning) = leaving.or_else(|| Some(identifier.filter(|_| goes)?.left_out(&name))) {
                 self.warnings.retain(|warning| warning.place().column_name.as_ref() != Some(&name));
-                self.warnings.push(site.of(identifier.left_out(&name)));
+                self.warnings.push(site.of(warning));
                 self.left_out.push(name);
                 continue;
             }
@@ -259,6 +271,20 @@ impl<'a> Loader<'a> {
                 Finished::Ranked(column, None) => data.ranked(&name, column)?,
                 Finished::Ranked(column, Some(temporal)) => data.temporal(&name, column, temporal)?,
                 Finished::Categorical(texts) => data.categorical(&name, texts.into_categories()?)?,
+                Finished::Text(texts) if request.reads_words => {
+                    // How its cells would do as numbers or dates is of no account.
+                    self.warnings.retain(|warning| warning.place().column_name.as_ref() != Some(&name));
+                    data.text(&name, nb_core::Texts::from_codes(texts.names, texts.codes)?)?
+                }
+                Finished::Text(_) => {
+                    let advice = remedy![
+                        "use ",
+                        (Control::Classifier, "naive-bayes"),
+                        ", multinomial, additive or auto, or take it out of ",
+                        Control::Text
+                    ];
+                    return Err(site.of(Error::invalid("this method does not read words").advise(advice)));
+                }
             };
         }
         Ok(data)

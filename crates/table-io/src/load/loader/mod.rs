@@ -63,7 +63,7 @@ pub struct Loader<'a> {
 
 impl<'a> Wanted<'a> {
     fn new(reader: &Reader, position: usize, role: Role, stated: Stated, rules: Rules<'a>) -> Result<Self> {
-        reader.check_usable(position, stated == Stated::Categorical)?;
+        reader.check_usable(position, matches!(stated, Stated::Categorical | Stated::Text))?;
         let heading = &reader.headings[position];
         let declared = if role == Role::Weight { &Declared::Numeric } else { &heading.declared };
         let mut builder = ColumnBuilder::new(declared, stated, rules);

@@ -3,9 +3,8 @@
 //! A training row gets the statistics of other rows, so that they do not hold its own class.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::grid::Grid;
@@ -99,15 +98,25 @@ impl Totals<'_> {
         }
     }
 
-    /// NaN for a key with fewer rows than `fewest`.
-    fn statistic(&self, cell: usize, column: usize, fewest: f64) -> f64 {
+    /// Of the class at this place. NaN for a key with fewer rows than `fewest`.
+    fn rate(&self, cell: usize, at: usize, fewest: f64) -> f64 {
         let sums = &self.sums[cell * (self.classes.len() + 2)..];
-        match column.checked_sub(1) {
-            _ if sums[0] < fewest => f64::NAN,
-            None => sums[0],
-            Some(at) => (sums[2 + at] + PRIOR_ROWS * self.classes[at].1) / (sums[1] + PRIOR_ROWS),
+        if sums[0] < fewest {
+            f64::NAN
+        } else {
+            (sums[2 + at] + PRIOR_ROWS * self.classes[at].1) / (sums[1] + PRIOR_ROWS)
         }
     }
+}
+
+/// By key, the number of [units](Folds::units) that have it. A count of merged rows would tell whether a row's copies have
+/// one class or several.
+fn unit_counts(cells: &[u32], keys: usize, folds: &Folds) -> Vec<f64> {
+    let (mut counts, mut met) = (vec![0.0; keys], HashSet::default());
+    for row in folds.learnable.clone().filter(|&row| met.insert((cells[row], folds.units[row]))) {
+        counts[cells[row] as usize] += 1.0;
+    }
+    counts
 }
 
 impl Rates {
@@ -127,32 +136,34 @@ impl Rates {
         let (cells, distinct) = numbered(keys(&attributes, columns, &folds.slots, 0..folds.len()).into_iter());
         let mut totals = Totals { classes: &classes, sums: vec![0.0; distinct.len() * (classes.len() + 2)] };
         let mut values = vec![vec![0.0; folds.len()]; classes.len() + 1];
-        // The rows before `first` are in no total, and each part is taken out while its own rows are read.
-        let mut read =
-            |totals: &mut Totals<'_>, first: usize, part_of: &dyn Fn(usize) -> u64, columns: Range<usize>| {
-                let mut rows: Vec<(u64, usize)> = (first..folds.len()).map(|row| (part_of(row), row)).collect();
-                rows.sort_by_key(|row| row.0);
-                let mut write = |totals: &Totals<'_>, row: usize| {
-                    columns.clone().for_each(|at| values[at][row] = totals.statistic(cells[row] as usize, at, fewest));
-                };
-                (0..first).for_each(|row| write(totals, row));
-                for part in rows.chunk_by(|a, b| a.0 == b.0) {
-                    let own = || part.iter().map(|row| row.1);
-                    totals.add(&cells, folds, own(), -1.0);
-                    own().for_each(|row| write(totals, row));
-                    totals.add(&cells, folds, own(), 1.0);
-                }
-            };
         // The classes of what a lone bag holds out are not learnt from until its trees are grown.
         let first = if folds.may_learn(1, 0) { 0 } else { folds.all[0].end };
         totals.add(&cells, folds, first..folds.len(), 1.0);
+        let mut write = |totals: &Totals<'_>, row: usize| {
+            (0..classes.len()).for_each(|at| values[1 + at][row] = totals.rate(cells[row] as usize, at, fewest));
+        };
+        (0..first).for_each(|row| write(&totals, row));
+        // Each part is taken out while its own rows are read.
         let salt = attributes.iter().fold(0, |salt, &at| mix(salt ^ at as u64));
-        read(&mut totals, first, &|row| mix(folds.units[row] ^ salt) % PARTS, 1..classes.len() + 1);
+        let mut rows = Vec::from_iter((first..folds.len()).map(|row| (mix(folds.units[row] ^ salt) % PARTS, row)));
+        rows.sort_by_key(|row| row.0);
+        for part in rows.chunk_by(|a, b| a.0 == b.0) {
+            let own = || part.iter().map(|row| row.1);
+            totals.add(&cells, folds, own(), -1.0);
+            own().for_each(|row| write(&totals, row));
+            totals.add(&cells, folds, own(), 1.0);
+        }
         totals.add(&cells, folds, folds.learnable.start..first, 1.0);
         // A count holds no class, so a row need only be kept from counting itself.
-        read(&mut totals, folds.learnable.start, &|row| folds.units[row], 0..1);
+        let counts = unit_counts(&cells, distinct.len(), folds);
+        let count = |cell: usize, own: bool| {
+            Some(counts[cell] - f64::from(own)).filter(|&count| count >= fewest).unwrap_or(f64::NAN)
+        };
+        values[0] = (0..folds.len()).map(|row| count(cells[row] as usize, folds.learnable.contains(&row))).collect();
         let grids: Vec<Grid> = values.iter().map(|values| Grid::new(values, folds, BINS)).collect();
-        let statistic = |cell: usize, column: usize| totals.statistic(cell, column, fewest);
+        let statistic = |cell: usize, column: usize| {
+            column.checked_sub(1).map_or_else(|| count(cell, false), |at| totals.rate(cell, at, fewest))
+        };
         let mut listed: Vec<usize> = (0..distinct.len()).filter(|&cell| !statistic(cell, 0).is_nan()).collect();
         listed.sort_by_key(|&cell| distinct[cell]);
         let rates = Self {

@@ -1,0 +1,6 @@
+//! Text: its words, a column of it, and the words that a model knows.
+
+pub(crate) mod counts;
+pub(crate) mod texts;
+pub(crate) mod vocabulary;
+pub(crate) mod words;
