@@ -70,7 +70,7 @@ fn models_that_do_not_add_up_are_refused() {
         ("--discretizer equal-width", "other bins for column \"size\""),
         ("--ignore size", "column 1 is \"size\" in one, and \"depth\" in the other"),
         ("--categorical weight", "holds numbers in one, and categories in the other"),
-        ("--classifier tan", "only naive-bayes and majority"),
+        ("--classifier tan", "are sums of counts"),
         ("--classifier weighted-naive-bayes", "weights were fitted on all its rows"),
     ] {
         sandbox.run(&format!("train b.csv --model b.json {options}"));

@@ -151,8 +151,9 @@ fn coefficients_and_standard_errors_are_those_of_glm() {
     assert_mentions(&said, &["wrong sign beside the others", "-0.9218", "0.1673"]);
     compare(&fitted, &[[-1.091738061, 0.131461055], [-0.921834381, 0.167266934], [-0.759711464, 0.266296030]]);
     // On twenty times the rows it is 2.15.
-    let (said, fitted) = regression(20, "");
-    assert_mentions(&said, &["wrong sign, but needed"]);
+    let (said, fitted) = regression(20, ",wrong-sign=allow");
+    assert_mentions(&said, &["wrong sign", "0.2000"]);
+    assert_mentions(&regression(20, "").0, &["wrong sign beside the others"]);
     let expected = [
         [-1.093253637, 0.029438464],
         [-0.955426600, 0.040661850],

@@ -27,7 +27,7 @@ fn the_three_models_give_what_is_worked_out_by_hand() {
         sandbox.run(&format!("train t.csv --text text --classifier {name}:min-rows=1 --model m.json"));
         assert_close(spam(&sandbox, "m.json q.csv")[0], of_spam / (of_spam + of_ham), 1e-12);
     }
-    sandbox.warns("train t.csv --text text --model m.json", &["no word is in enough rows"]);
+    assert_mentions(&sandbox.expect(0, "train t.csv --text text --model m.json").1, &["no word is in enough rows"]);
 }
 
 #[test]
@@ -45,9 +45,9 @@ fn sentences_are_words_and_names_are_not() {
     let sandbox = Sandbox::new();
     let name = |row: usize| format!("{}{}", char::from(b'a' + (row % 26) as u8), char::from(b'a' + (row / 26) as u8));
     let line = |row: usize| {
-        let (own, class) = (name(row), row % 2);
+        let (own, finish, class) = (name(row), row / 20, row % 2);
         format!(
-            "Ann van {own},it broke near {own} again,東京で{own}を見ました,light grey steel {class},/srv/logs/app/{own},{class}\n"
+            "Ann van {own},it broke near {own} again,東京で{own}を見ました,light grey steel {finish},/srv/logs/app/{own},{class}\n"
         )
     };
     sandbox.write(
@@ -61,7 +61,9 @@ fn sentences_are_words_and_names_are_not() {
         .iter()
         .map(|own| [&own["name"], &own["type"]].map(|word| word.as_str().unwrap()));
     assert_eq!(Vec::from_iter(types), [["remark", "text"], ["japanese", "text"], ["finish", "categorical"]]);
-    sandbox.warns("train t.csv --classifier tan --model m.json", &["remark", "does not read", "left out"]);
+    sandbox.warns("train t.csv --ignore 1,3,4,5 --model m.json", &["remark", "read as words", "--text remark"]);
+    sandbox
+        .warns("train t.csv --ignore 1,3,5 --classifier tan --model m.json", &["remark", "does not read", "left out"]);
     sandbox.refuses("train t.csv --classifier tan --text remark --model m.json", &["remark", "does not read words"]);
     sandbox.refuses("train t.csv --classifier tan --ignore 1,3,4,5 --model m.json", &["only column holds free text"]);
     sandbox.refuses("train t.csv --text remark --categorical remark --model m.json", &["both categorical and text"]);
@@ -102,7 +104,7 @@ fn order_counts_threads_and_streaming_change_nothing() {
             spam(&sandbox, "m.json later.csv")
         };
         let expected = answers("twice.csv --threads 1");
-        let streamed = if ["additive", "auto"].contains(&name) { "" } else { "--stream --sample 40" };
+        let streamed = if ["additive", "auto"].contains(&name) { "" } else { "--stream --sample-rows 40" };
         for other in ["counted.csv --count n".to_owned(), format!("twice.csv --threads 2 {streamed}")] {
             answers(&other)
                 .into_iter()
@@ -116,7 +118,7 @@ fn order_counts_threads_and_streaming_change_nothing() {
 fn the_marked_words_sum_to_the_factor_of_their_text() {
     let sandbox = messages();
     sandbox.write("q.csv", "sender,message\nunknown,\"Claim <b>lunch</b>, claim it\"\n");
-    assert_mentions(&sandbox.run("train inbox.csv --model m.json"), &["that count most", "claim"]);
+    assert_mentions(&sandbox.run("train inbox.csv --model m.json"), &["that count most", "entry, win"]);
     let found = sandbox.json("explain m.json q.csv");
     let text = &found["texts"][0];
     let pieces = text["pieces"].as_array().unwrap().iter().map(|piece| piece["text"].as_str().unwrap());

@@ -213,5 +213,5 @@ fn a_special_value_is_no_part_of_the_training_range() {
     };
     sandbox.write("t.csv", "x,class\n".to_owned() + &table(-999)).write("q.csv", "x,class\n".to_owned() + &table(-9));
     sandbox.run("train t.csv --special x=-999 --discretizer equal-width --model m.json");
-    assert_mentions(&sandbox.run("drift m.json q.csv"), &["out of range"]);
+    assert_mentions(&sandbox.run("drift m.json q.csv"), &["0 to 1200000", "20.0%"]);
 }

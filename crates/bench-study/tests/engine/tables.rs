@@ -57,10 +57,11 @@ pub fn classifier(spec: &str) -> Choice {
     choice
 }
 
-/// Every built-in classifier, and the options that take another path through a fit.
+/// Every built-in classifier that takes any numbers, and the options that take another path through a fit.
 pub fn every_classifier() -> Vec<Choice> {
     let further = ["additive:pairs=1", "kdb-ensemble:store=rows", "naive-bayes:missing=value"];
-    let specs = Methods::classifiers().map(|about| about.name).chain(further);
+    let of_counts = ["multinomial", "complement", "bernoulli"];
+    let specs = Methods::classifiers().map(|about| about.name).filter(|name| !of_counts.contains(name)).chain(further);
     let without_bins = ["naive-bayes", "naive-bayes:density=kernel"].map(|spec| {
         let mut choice = classifier(spec);
         choice.discretizer = Some("none".to_owned());

@@ -1,5 +1,6 @@
 //! Rows to learn from, rows to classify, and what their weights and classes mean.
 
+pub(crate) mod codes;
 pub(crate) mod copies;
 pub(crate) mod counts;
 pub(crate) mod dataset;

@@ -1,7 +1,4 @@
-use crate::{Error, MISSING, Schema, Texts};
-
-/// The code of a category that the model does not know. It adds no factor.
-pub const UNSEEN: u32 = MISSING - 1;
+use crate::{Error, MISSING, Schema, Texts, UNSEEN};
 
 /// A code as a small index: 0 for unseen, 1 for missing, then the values.
 #[inline(always)]

@@ -103,8 +103,23 @@ impl WordCounts {
         self.counts.iter().map(|count| count.0)
     }
 
-    /// Adds each row's words to its scores: `logs`, by word and class, times the `value` of how often the row has it.
-    pub fn add_logs(&self, texts: &Texts, logs: &[f64], value: impl Fn(f64) -> f64, scores: &mut [f64]) {
+    /// Adds each row's words to its scores: `logs`, by word and class, times `share`.
+    pub fn add_logs(&self, texts: &Texts, logs: &[f64], share: f64, scores: &mut [f64]) {
+        let places = self.vocabulary.places(texts);
+        discretize::with_class_count!((scores.len() / texts.rows().max(1)).max(1), k => {
+            let zeros = vec![0.0; k];
+            for (row, scores) in scores.chunks_exact_mut(k).enumerate() {
+                for &word in texts.words(row).unwrap_or_default() {
+                    let first = places[word as usize] as usize * k;
+                    let own = logs.get(first..first + k).unwrap_or(&zeros);
+                    scores.iter_mut().zip(&own[..k]).for_each(|(score, log)| *score += share * log);
+                }
+            }
+        });
+    }
+
+    /// The same, where a word counts once, with the `value` of how often the row has it.
+    pub fn add_logs_once(&self, texts: &Texts, logs: &[f64], value: impl Fn(f64) -> f64, scores: &mut [f64]) {
         let (places, mut tally) = (self.vocabulary.places(texts), Tally::new(self.vocabulary.len()));
         let classes = scores.len() / texts.rows().max(1);
         for (row, scores) in scores.chunks_exact_mut(classes.max(1)).enumerate() {

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use super::words::for_each_word;
+use super::numbering::Numbering;
+use super::words::{Word, split};
 use crate::math::random::mix;
-use crate::{Error, MISSING};
+use crate::{Error, MISSING, UNSEEN};
 
 #[derive(Clone, Copy, Debug)]
 struct Document {
@@ -18,9 +17,12 @@ struct Document {
 
 #[derive(Clone, Debug, Default)]
 struct Corpus {
-    /// The distinct words, each with a hash that is the same in every table.
-    words: Vec<(Box<str>, u64)>,
-    numbers: HashMap<Box<str>, u32>,
+    /// The distinct words, one after another, and where each ends.
+    spellings: String,
+    ends: Vec<usize>,
+    /// By word, a hash that is the same in every table.
+    hashes: Vec<u64>,
+    numbers: Numbering,
     /// Every document's words, as their numbers.
     running: Vec<u32>,
     documents: Vec<Document>,
@@ -29,19 +31,31 @@ struct Corpus {
 }
 
 impl Corpus {
-    fn number(&mut self, word: &str) -> u32 {
-        self.numbers.get(word).copied().unwrap_or_else(|| {
-            let number = self.words.len() as u32;
-            self.words.push((word.into(), word.bytes().fold(0, |hash, byte| mix(hash ^ u64::from(byte)))));
-            self.numbers.insert(word.into(), number);
-            number
-        })
+    #[inline(always)]
+    fn number(&mut self, word: Word<'_>) -> u32 {
+        match self.numbers.get(word) {
+            UNSEEN => self.learn(word),
+            known => known,
+        }
+    }
+
+    fn learn(&mut self, word: Word<'_>) -> u32 {
+        word.spelled(|word| {
+            self.spellings.push_str(word);
+            self.hashes.push(word.bytes().fold(0, |hash, byte| mix(hash ^ u64::from(byte))));
+        });
+        self.ends.push(self.spellings.len());
+        self.numbers.add(word)
+    }
+
+    fn word(&self, number: usize) -> &str {
+        &self.spellings[number.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[number]]
     }
 
     /// Ends the document whose words run from `start`, and gives its number.
     fn close(&mut self, start: usize, letters: usize) -> u32 {
         let key = self.running[start..].iter().fold(1, |key: u64, &word| {
-            key.rotate_left(7).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ self.words[word as usize].1
+            key.rotate_left(7).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ self.hashes[word as usize]
         });
         self.documents.push(Document { words: [start, self.running.len()], letters, key: mix(key) });
         self.documents.len() as u32 - 1
@@ -49,7 +63,7 @@ impl Corpus {
 
     fn add(&mut self, text: &str) -> u32 {
         let start = self.running.len();
-        for_each_word(text, |_, word| {
+        split(text, |_, word| {
             let number = self.number(word);
             self.running.push(number);
         });
@@ -105,7 +119,7 @@ impl Texts {
 
     /// The number of distinct words, and of all that it holds.
     pub fn word_counts(&self) -> [usize; 2] {
-        [self.corpus.words.len(), self.corpus.running.len()]
+        [self.corpus.ends.len(), self.corpus.running.len()]
     }
 
     fn document(&self, row: usize) -> Option<&Document> {
@@ -131,7 +145,7 @@ impl Texts {
     }
 
     pub(crate) fn distinct(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.corpus.words.iter().map(|word| &*word.0)
+        (0..self.corpus.ends.len()).map(|number| self.corpus.word(number))
     }
 
     pub(crate) fn at(&self, rows: impl Iterator<Item = usize>) -> Self {
@@ -154,7 +168,7 @@ impl Texts {
         let copied = |row: usize| {
             let (start, document) = (corpus.running.len(), other.document(row)?);
             for &word in other.words(row)? {
-                let number = corpus.number(&other.corpus.words[word as usize].0);
+                let number = corpus.number(Word::new(other.corpus.word(word as usize)));
                 corpus.running.push(number);
             }
             Some(corpus.close(start, document.letters))

@@ -1,11 +1,12 @@
 //! The words that a model knows.
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::numbering::Numbering;
 use super::texts::Texts;
+use super::words::Word;
 use crate::data::counts::{Number, is_weight};
-use crate::{Error, Training, UNSEEN, Weighting};
+use crate::{Error, Training, Weighting};
 
 /// A word from fewer rows is not stored, since it may be someone's name or address.
 pub const LEAST_WORD_ROWS: f64 = 5.0;
@@ -19,7 +20,7 @@ const MOST_NUMBERS: usize = 1_000_000;
 pub(crate) struct Vocabulary {
     pub words: Vec<Box<str>>,
     pub rows: Vec<f64>,
-    places: HashMap<Box<str>, u32>,
+    places: Numbering,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,16 +73,18 @@ impl Vocabulary {
     /// From words in sorted order.
     pub fn new(words: impl Iterator<Item = (Box<str>, f64)>) -> Self {
         let (words, rows): (Vec<Box<str>>, _) = words.unzip();
-        Self { places: words.iter().cloned().zip(0..).collect(), words, rows }
+        let mut places = Numbering::default();
+        words.iter().for_each(|word| _ = places.add(Word::new(word)));
+        Self { words, rows, places }
     }
 
     pub fn len(&self) -> usize {
         self.words.len()
     }
 
-    /// [`UNSEEN`] for a word that it lacks.
+    /// [`UNSEEN`](crate::UNSEEN) for a word that it lacks.
     pub fn place(&self, word: &str) -> u32 {
-        self.places.get(word).copied().unwrap_or(UNSEEN)
+        self.places.get(Word::new(word))
     }
 
     /// The same for each of a column's distinct words.

@@ -1,7 +1,6 @@
 //! A column of Python strings as names and codes.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use nb_core::MISSING;
 use numpy::ndarray::ArrayView1;
 use pyo3::prelude::*;
@@ -22,7 +21,7 @@ pub fn coded(py: Python<'_>, cells: ArrayView1<'_, Py<PyAny>>) -> Option<(Vec<St
     let mut remembered = vec![(0, MISSING); cells.len().next_power_of_two().min(MOST_REMEMBERED)];
     let last_slot = remembered.len() - 1;
     let mut names = Vec::new();
-    let mut code_of = HashMap::new();
+    let mut code_of = HashMap::default();
     let mut codes = Vec::with_capacity(cells.len());
     for cell in cells {
         let address = cell.as_ptr().addr();

@@ -28,7 +28,8 @@ pub const SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
 
 /// One spelling for what looks the same: accents that can be stored in two ways, and no-break spaces.
 pub fn composed(text: &str) -> String {
-    if text.is_ascii() {
+    // Nothing before the combining accents has a second spelling.
+    if text.is_ascii() || text.chars().all(|letter| letter < '\u{300}' && !SPACES.contains(&letter)) {
         text.to_owned()
     } else {
         text.nfc().map(|letter| if SPACES.contains(&letter) { ' ' } else { letter }).collect()

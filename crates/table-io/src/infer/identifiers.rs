@@ -97,6 +97,16 @@ pub fn is_prose(name: &str, texts: &Texts) -> bool {
             && (once == rows || (4 * once >= rows && values >= ROWS_FOR_A_PATTERN)))
 }
 
+/// About a column of sentences that nobody declared. Its words go into the model, which can then not be exported.
+pub fn taken_for_text(name: &str) -> Warning {
+    Warning::new(WarningKind::Reading, "it holds sentences, so it is read as words").advise(remedy![
+        (Control::Text, name),
+        " confirms that, and ",
+        Control::Ignore,
+        " leaves it out"
+    ])
+}
+
 /// About a column of sentences, where the method does not read words.
 pub fn unread(name: &str) -> Warning {
     Warning::new(WarningKind::Column, "it holds free text, which this method does not read, so it is left out")

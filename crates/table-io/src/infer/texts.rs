@@ -112,7 +112,12 @@ impl Texts {
             let names = self.names.iter().filter(|_| self.has_booleans);
             is_boolean(cell).then(|| names.zip(0..).find(|known| known.0.eq_ignore_ascii_case(cell)))?
         };
-        let code = match self.code_of.get(name.as_str()).copied().or_else(|| Some(recased()?.1)) {
+        let is_respelled = name != cell;
+        let code = match is_respelled
+            .then(|| self.code_of.get(name.as_str()).copied())
+            .flatten()
+            .or_else(|| Some(recased()?.1))
+        {
             Some(code) => code,
             None if missing.covers(&name) && (self.declared || !missing.may_be_a_code(&name)) => {
                 self.gaps.extend((!name.is_empty()).then_some((name, line)));
@@ -122,7 +127,8 @@ impl Texts {
                 let error = Error::invalid(format_args!("{} is not among the declared values", quoted(cell)));
                 return Err((line, error.advise(instead_of(cell, &self.names))));
             }
-            None => self.add(name, line),
+            None if is_respelled => self.add(name, line),
+            None => return Ok(self.add(name, line)),
         };
         self.code_of.entry(cell.into()).or_insert(code);
         Ok(code)

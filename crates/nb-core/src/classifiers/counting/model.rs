@@ -162,7 +162,10 @@ impl CountModel {
         match (&self.columns[index], &summary.contingencies[index]) {
             (ColumnCounts::Words(words), _) => {
                 let texts = rows.texts(index);
-                words.add_logs(&texts, logs, |count| self.settings.value(count), scores);
+                if !matches!(self.settings.events, EventModel::Bernoulli { .. }) {
+                    return words.add_logs(&texts, logs, 1.0, scores);
+                }
+                words.add_logs_once(&texts, logs, |count| self.settings.value(count), scores);
                 scores
                     .chunks_exact_mut(classes)
                     .enumerate()

@@ -52,7 +52,7 @@ impl WordFactors {
     }
 
     pub fn add(&self, logs: &[f64], rows: RowsView<'_>, share: f64, scores: &mut [f64]) {
-        self.counts.add_logs(&rows.texts(self.attribute), logs, |count| share * count, scores);
+        self.counts.add_logs(&rows.texts(self.attribute), logs, share, scores);
     }
 
     /// `logs` are the row's, by class.

@@ -80,7 +80,11 @@ impl Wanted<'_> {
             };
             (Finished::Ranked(ranked, temporal), warning, Vec::new())
         } else if stated == Stated::Text || (is_prose && request.reads_words) {
-            (Finished::Text(self.builder.take_texts()), None, Vec::new())
+            (
+                Finished::Text(self.builder.take_texts()),
+                (stated != Stated::Text).then(|| identifiers::taken_for_text(name)),
+                Vec::new(),
+            )
         } else {
             let texts = self.builder.take_texts();
             identifier = may_be_left_out.then(|| identifiers::among_texts(name, &texts)).flatten();
@@ -266,14 +270,16 @@ impl<'a> Loader<'a> {
                 self.left_out.push(name);
                 continue;
             }
+            if let Finished::Text(_) = cells {
+                // How its cells would do as numbers or dates is of no account.
+                self.warnings.retain(|warning| warning.place().column_name.as_ref() != Some(&name));
+            }
             self.warnings.extend(warnings);
             data = match cells {
                 Finished::Ranked(column, None) => data.ranked(&name, column)?,
                 Finished::Ranked(column, Some(temporal)) => data.temporal(&name, column, temporal)?,
                 Finished::Categorical(texts) => data.categorical(&name, texts.into_categories()?)?,
                 Finished::Text(texts) if request.reads_words => {
-                    // How its cells would do as numbers or dates is of no account.
-                    self.warnings.retain(|warning| warning.place().column_name.as_ref() != Some(&name));
                     data.text(&name, nb_core::Texts::from_codes(texts.names, texts.codes)?)?
                 }
                 Finished::Text(_) => {
