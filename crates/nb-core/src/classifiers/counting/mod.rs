@@ -3,6 +3,7 @@
 pub(crate) mod model;
 pub(crate) mod sparse;
 
+use discretize::with_class_count;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -113,51 +114,54 @@ impl CountBayes {
     fn logs(&self, counts: &[f64], class_weights: &[f64]) -> FeatureLogs {
         let (alpha, classes, logs) =
             (if self.alpha > 0.0 { self.alpha } else { LEAST_ALPHA }, class_weights.len(), Logs::new());
-        let of_alpha = libm::log(alpha);
-        let log = |count: f64| if count == 0.0 { of_alpha } else { logs.of(count + alpha) };
-        let by_class = |all: &[f64]| summed(all, classes);
-        let each = |all: &[f64], beside: &[f64], of: &dyn Fn(f64, f64) -> f64| {
-            Vec::from_iter(
-                all.chunks_exact(classes).flat_map(|own| own.iter().zip(beside).map(|(&own, &other)| of(own, other))),
-            )
+        // Most words are rare, so most counts are small whole numbers.
+        let of_small: [f64; 64] = std::array::from_fn(|count| logs.of(count as f64 + alpha));
+        let log = |count: f64| match count as u8 {
+            small @ ..64 if f64::from(small) == count => of_small[usize::from(small)],
+            _ => logs.of(count + alpha),
         };
-        let shares = |counts: &[f64]| {
-            let totals = Vec::from_iter(
-                by_class(counts).iter().map(|total| libm::log(total + alpha * (counts.len() / classes) as f64)),
-            );
-            let mut all = counts.to_vec();
-            all.chunks_exact_mut(classes)
-                .for_each(|own| own.iter_mut().zip(&totals).for_each(|(own, total)| *own = log(*own) - total));
-            all
+        let shares = |mut counts: Vec<f64>| {
+            let added = alpha * (counts.len() / classes) as f64;
+            let totals = Vec::from_iter(summed(&counts, classes).iter().map(|total| libm::log(total + added)));
+            replace(&mut counts, &totals, |count, total| log(count) - total);
+            counts
         };
+        let mut all = counts.to_vec();
         match self.events {
-            EventModel::Multinomial => FeatureLogs { each: shares(counts), absent: Vec::new() },
+            EventModel::Multinomial => FeatureLogs { each: shares(all), absent: Vec::new() },
             EventModel::Complement { norm } => {
-                let mut others = counts.to_vec();
-                for own in others.chunks_exact_mut(classes) {
+                with_class_count!(classes, k => for own in all.chunks_exact_mut(k) {
                     let total: f64 = own.iter().sum();
                     own.iter_mut().for_each(|own| *own = (total - *own).max(0.0));
-                }
-                let shares = shares(&others);
-                let divisors = if norm { by_class(&shares) } else { vec![-1.0; classes] };
-                FeatureLogs {
-                    each: each(&shares, &divisors, &|log, by| if by == 0.0 { 0.0 } else { log / by }),
-                    absent: Vec::new(),
-                }
+                });
+                let mut each = shares(all);
+                let divisors = if norm { summed(&each, classes) } else { vec![-1.0; classes] };
+                replace(&mut each, &divisors, |log, by| if by == 0.0 { 0.0 } else { log / by });
+                FeatureLogs { each, absent: Vec::new() }
             }
             EventModel::Bernoulli { .. } => {
                 let totals = Vec::from_iter(class_weights.iter().map(|rows| libm::log(rows + 2.0 * alpha)));
-                let without = each(counts, class_weights, &|count, rows| log((rows - count).max(0.0)));
-                let odds = counts.iter().zip(&without).map(|(&count, without)| log(count) - without).collect();
-                FeatureLogs { each: odds, absent: each(&without, &totals, &|without, total| without - total) }
+                replace(&mut all, class_weights, |count, rows| log((rows - count).max(0.0)));
+                let odds = counts.iter().zip(&all).map(|(&count, without)| log(count) - without).collect();
+                replace(&mut all, &totals, |without, total| without - total);
+                FeatureLogs { each: odds, absent: all }
             }
         }
     }
 }
 
+/// Replaces each number, by feature and class, with what follows from it and from its class's.
+fn replace(all: &mut [f64], by_class: &[f64], of: impl Fn(f64, f64) -> f64) {
+    with_class_count!(by_class.len(), k => for own in all.chunks_exact_mut(k) {
+        own.iter_mut().zip(&by_class[..k]).for_each(|(own, &other)| *own = of(*own, other));
+    });
+}
+
 /// By class, the sum of some numbers by feature and class.
 fn summed(logs: &[f64], classes: usize) -> Vec<f64> {
     let mut sums = vec![0.0; classes];
-    logs.chunks_exact(classes).for_each(|own| sums.iter_mut().zip(own).for_each(|(sum, own)| *sum += own));
+    with_class_count!(classes, k => for own in logs.chunks_exact(k) {
+        sums[..k].iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
+    });
     sums
 }
