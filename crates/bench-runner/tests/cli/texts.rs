@@ -61,9 +61,9 @@ fn sentences_are_words_and_names_are_not() {
         .iter()
         .map(|own| [&own["name"], &own["type"]].map(|word| word.as_str().unwrap()));
     assert_eq!(Vec::from_iter(types), [["remark", "text"], ["japanese", "text"], ["finish", "categorical"]]);
-    sandbox.warns("train t.csv --ignore 1,3,4,5 --model m.json", &["remark", "read as words", "--text remark"]);
-    sandbox
-        .warns("train t.csv --ignore 1,3,5 --classifier tan --model m.json", &["remark", "does not read", "left out"]);
+    let said = |options: &str| sandbox.expect(0, &format!("train t.csv {options} --model m.json")).1;
+    assert_mentions(&said("--ignore 1,3,4,5"), &["read as words", "--text remark"]);
+    assert_mentions(&said("--ignore 1,3,5 --classifier tan"), &["does not read", "left out", "--use remark"]);
     sandbox.refuses("train t.csv --classifier tan --text remark --model m.json", &["remark", "does not read words"]);
     sandbox.refuses("train t.csv --classifier tan --ignore 1,3,4,5 --model m.json", &["only column holds free text"]);
     sandbox.refuses("train t.csv --text remark --categorical remark --model m.json", &["both categorical and text"]);
