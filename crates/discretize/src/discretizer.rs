@@ -56,7 +56,7 @@ pub trait Discretizer: Send + Sync {
     }
 
     /// The same method with room for a rare value's bin, if only a default of its own forbids that.
-    fn for_flags(&self) -> Option<crate::Optimal> {
+    fn for_flags(&self) -> Option<Box<dyn Discretizer>> {
         None
     }
 

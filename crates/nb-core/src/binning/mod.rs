@@ -43,7 +43,11 @@ pub struct Binning {
 impl Binning {
     /// One method for every numeric column.
     pub fn new(method: impl Discretizer + 'static) -> Self {
-        Self { general: Some(Arc::new(method)), ..Self::default() }
+        Self::boxed(Box::new(method))
+    }
+
+    pub(crate) fn boxed(method: Box<dyn Discretizer>) -> Self {
+        Self { general: Some(method.into()), ..Self::default() }
     }
 
     /// No bins for any column.

@@ -249,14 +249,10 @@ impl Discretizer for Optimal {
         true
     }
 
-    fn for_flags(&self) -> Option<Self> {
+    fn for_flags(&self) -> Option<Box<dyn Discretizer>> {
         let rare = self.rare.or(Some(FLAG_SHARE));
-        self.min_share.is_none().then_some(Self {
-            min_share: Some(FLAG_SHARE),
-            max_bins: self.max_bins.min(2),
-            rare,
-            ..*self
-        })
+        let method = Self { min_share: Some(FLAG_SHARE), max_bins: self.max_bins.min(2), rare, ..*self };
+        self.min_share.is_none().then(|| Box::new(method) as _)
     }
 
     fn groups(&self, column: &Histogram) -> Vec<Vec<usize>> {

@@ -18,10 +18,12 @@ impl Scorecard {
             })
         };
         let mut whole: Vec<usize> = (0..summary.contingencies.len()).filter(is_whole).collect();
-        let Some(method) = Optimal::new().for_flags().filter(|_| !whole.is_empty()) else { return Ok(whole) };
+        let Some(method) = Optimal::new().for_flags().filter(|_| !whole.is_empty()).map(Binning::boxed) else {
+            return Ok(whole);
+        };
         let mut trial = Binning::none();
         for name in whole.iter().map(|&at| &summary.schema.attributes[at].name) {
-            trial = trial.column(name, &Binning::new(method));
+            trial = trial.column(name, &method);
             trial.special.extend(binned.binning.special.get_key_value(name).map(|own| (own.0.clone(), own.1.clone())));
         }
         let trial = binned.training.bin(&trial)?;
@@ -42,7 +44,7 @@ impl Scorecard {
         {
             let own = binned.binning.method(name).filter(|_| !binned.binning.is_given(name));
             if let Some(method) = own.and_then(Discretizer::for_flags) {
-                binning = Some(binning.unwrap_or_else(|| binned.binning.clone()).column(name, &Binning::new(method)));
+                binning = Some(binning.unwrap_or_else(|| binned.binning.clone()).column(name, &Binning::boxed(method)));
             }
         }
         binning.map(|binning| binned.training.bin(&binning)).transpose()
