@@ -45,7 +45,8 @@ def test_scikit_learn_accepts_it(kind, weights):
     is_expected = weights == "relative" or (kind is tabayes.Scorecard and sklearn.__version__.startswith("1.6."))
     expected = dict.fromkeys(repeats if is_expected else [], "only counts equal repeats")
     if kind in (tabayes.MultinomialNB, tabayes.ComplementNB):
-        expected["check_class_weight_classifiers"] = "it passes negative counts, despite the tag"
+        negative = ["check_class_weight_classifiers", "check_decision_proba_consistency"]
+        expected |= dict.fromkeys(negative, "it passes negative counts, despite the tag")
     results = check_estimator(kind(weights=weights), on_fail=None, expected_failed_checks=expected)
     assert not {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"}
 
