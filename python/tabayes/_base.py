@@ -273,8 +273,8 @@ def from_spec(spec: str, **further: Any) -> Any:
     for key in options:
         if key not in keywords:
             raise ValueError(f"{name} has no option {key!r}; it has {', '.join(keywords) or 'none'}")
-    flags = {key for key in options if isinstance(_defaults(_BY_NAME[name])[keywords[key]], bool)}
-    options = {key: value == "true" if key in flags else value for key, value in options.items()}
+    flags = {keyword for keyword, default in _defaults(_BY_NAME[name]).items() if isinstance(default, bool)}
+    options = {key: value == "true" if keywords[key] in flags else value for key, value in options.items()}
     return _BY_NAME[name](**{keywords[key]: value for key, value in options.items()}, **further)
 
 

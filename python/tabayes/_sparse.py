@@ -18,7 +18,7 @@ from ._naive import Priors, prior_shares, state_priors
 from ._native import Counts, Model, name_as_read, spec_text
 from ._requests import FitRequest
 from ._steering import Steering
-from ._tables import Cells, Labelled
+from ._tables import Labelled
 
 _Self = TypeVar("_Self", bound="SparseClassifier")
 
@@ -123,10 +123,6 @@ class SparseClassifier(CountingClassifier):
             note = {"class": type(self).__name__, "labels": dtype, "named": False, "matching": "position"}
             self._adopt(counts.model(self._fitted_as, json.dumps(note)), self._labels)
         return super()._fitted()
-
-    def _matched(self, X: Any) -> tuple[Cells, list[str], list[int]]:
-        self._fitted()
-        return super()._matched(X)
 
     def _counts_for(self, X: Any) -> Counts | None:
         """Its counts, if they can answer for X as it is."""

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use bench_study::{BinsFile, Choice, Destination, Loaded, SavedModel, Source, Table};
 use clap::{Args, ValueEnum};
+use table_io::Request;
 use table_io::words::{printable, quoted};
 
 use super::reading::ReadingArgs;
-use table_io::Request;
-
 use crate::error::{Error, Result};
 use crate::terminal::Progress;
 
@@ -207,10 +206,6 @@ pub fn tell_positive(model: &nb_core::Model, named: Option<&str>) {
 }
 
 /// A table with its note.
-pub fn noted(table: &bench_study::Table) -> String {
-    if table.note.is_empty() {
-        table.text()
-    } else {
-        format!("{}{}\n", table.text(), table_io::words::printable(&table.note))
-    }
+pub fn noted(table: &Table) -> String {
+    if table.note.is_empty() { table.text() } else { format!("{}{}\n", table.text(), printable(&table.note)) }
 }

@@ -89,12 +89,22 @@ pub fn is_prose(name: &str, texts: &Texts) -> bool {
             length += usize::from(!word.contains(|letter: char| letter.is_ascii_digit()))
         });
     }
-    let (counts, sampled) = (texts.counts(), sample.count());
-    let (rows, once) = (counts.iter().sum::<usize>(), counts.iter().filter(|&&count| count == 1).count());
+    let sampled = sample.count();
+    // Most columns of categories end here, without a pass over their rows.
+    if length < WORDS_OF_A_SENTENCE * sampled {
+        return false;
+    }
+    let (rows, once) = rows_and_singles(texts);
     // Remarks often repeat a few stock phrases, so longer texts need less variety.
-    (length >= WORDS_OF_A_SENTENCE * sampled && 3 * once >= 2 * rows && values >= ENOUGH_ROWS)
+    (3 * once >= 2 * rows && values >= ENOUGH_ROWS)
         || (length >= WORDS_OF_A_REMARK * sampled
             && (once == rows || (4 * once >= rows && values >= ROWS_FOR_A_PATTERN)))
+}
+
+/// The rows that have a value, and those whose value no other row has.
+fn rows_and_singles(texts: &Texts) -> (usize, usize) {
+    let counts = texts.counts();
+    (counts.iter().sum(), counts.iter().filter(|&&count| count == 1).count())
 }
 
 /// About a column of sentences that nobody declared. Its words go into the model, which can then not be exported.
@@ -126,9 +136,7 @@ pub fn among_texts(name: &str, texts: &Texts) -> Option<Identifier> {
     if texts.names.iter().filter(|text| !is_address(text)).nth(values / 10).is_none() {
         return Some(Identifier { cause: "it holds e-mail addresses".to_owned(), is_certain: true });
     }
-    let counts = texts.counts();
-    let rows: usize = counts.iter().sum();
-    let once = counts.iter().filter(|&&count| count == 1).count();
+    let (rows, once) = rows_and_singles(texts);
     // In a column that is mostly blank, having a value may be what matters.
     let is_filled = 2 * rows >= texts.codes.len() || values >= ROWS_FOR_A_PATTERN;
     if 10 * once >= 9 * rows && is_filled {
